@@ -1,0 +1,15 @@
+//! Runs kernels: device memory, warps, and what each operation means. It knows nothing of time or of any API.
+
+mod fault;
+pub mod image;
+mod launch;
+mod machine;
+pub mod meaning;
+pub mod memory;
+mod module;
+pub mod printf;
+
+pub use fault::{Fault, FaultKind};
+pub use launch::{Host, Launch};
+pub use machine::{Config, Machine};
+pub use module::{Kernel, Module};

@@ -1,0 +1,1 @@
+//! What each pure operation means for one thread.

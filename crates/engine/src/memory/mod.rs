@@ -1,0 +1,195 @@
+//! Global memory: everything that all threads of a device can address.
+
+mod arena;
+pub(crate) mod ranges;
+
+use std::collections::BTreeMap;
+use std::io;
+
+use memmap2::{MmapOptions, MmapRaw};
+use parking_lot::{Mutex, RwLock};
+
+use arena::{Arena, PAGE};
+use ranges::Ranges;
+
+/// The arena starts with the constant variables of all modules, so that a constant address fits 32 bits.
+pub(crate) const CONSTANT_BANK_BYTES: u64 = 1 << 30;
+/// Every allocation is aligned to this.
+pub const ALIGNMENT: u64 = 512;
+const HOST_PAGE: u64 = 4096;
+
+#[derive(Debug, thiserror::Error)]
+pub enum MemoryError {
+    #[error("cannot allocate {size} bytes: {free} bytes of device memory are free")]
+    OutOfMemory { size: u64, free: u64 },
+    #[error("the host refused {size} bytes of address space ({source}); see `ulimit -v` and vm.overcommit_memory")]
+    Host { size: u64, source: io::Error },
+    #[error("{address:#x} is not the start of an allocation")]
+    NotAllocated { address: u64 },
+    #[error("{size} bytes at {address:#x} overlap memory that the device already has")]
+    Overlap { address: u64, size: u64 },
+    #[error("{size} bytes at {address:#x} are not all in memory that the device can reach")]
+    Unmapped { address: u64, size: u64 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The host cannot dereference it.
+    Device,
+    /// As `Device`, in the constant bank.
+    Constant,
+    /// Host memory with the same address on the device. It does not count against the device's capacity.
+    Pinned,
+    /// As `Pinned`.
+    Managed,
+    /// As `Pinned`, and owned by the program.
+    Registered { writable: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    pub address: u64,
+    pub size: u64,
+    pub kind: Kind,
+}
+
+impl Allocation {
+    fn in_arena(&self) -> bool {
+        matches!(self.kind, Kind::Device | Kind::Constant)
+    }
+
+    /// The end of what the device can reach through it.
+    pub(crate) fn reachable_end(&self) -> u64 {
+        match self.kind {
+            Kind::Registered { .. } => self.address + self.size,
+            Kind::Pinned | Kind::Managed => self.address + self.size.max(1).next_multiple_of(HOST_PAGE),
+            Kind::Device | Kind::Constant => self.address + self.size.max(1).next_multiple_of(ALIGNMENT),
+        }
+    }
+}
+
+struct FreeSpace {
+    device: Ranges,
+    constant: Ranges,
+    bytes: u64,
+}
+
+impl FreeSpace {
+    fn ranges(&mut self, kind: Kind) -> &mut Ranges {
+        if kind == Kind::Constant { &mut self.constant } else { &mut self.device }
+    }
+}
+
+/// Untouched allocations cost the host nothing.
+pub struct Memory {
+    pub(crate) arena: Arena,
+    free: Mutex<FreeSpace>,
+    /// By address, with the mapping that a host allocation owns.
+    allocations: RwLock<BTreeMap<u64, (Allocation, Option<MmapRaw>)>>,
+}
+
+impl Memory {
+    pub fn new(capacity: u64) -> Result<Self, MemoryError> {
+        // Half as much again, so that fragmentation seldom refuses what the capacity allows.
+        let size = CONSTANT_BANK_BYTES + capacity + capacity / 2 + PAGE;
+        let arena = Arena::new(size).map_err(|source| MemoryError::Host { size, source })?;
+        let bank_end = arena.base + CONSTANT_BANK_BYTES;
+        // The bank's first page stays unmapped, so that a null constant address faults.
+        let constant = Ranges::new(arena.base + PAGE..bank_end - PAGE);
+        let free = FreeSpace { device: Ranges::new(bank_end..arena.base + arena.size), constant, bytes: capacity };
+        Ok(Self { arena, free: Mutex::new(free), allocations: RwLock::default() })
+    }
+
+    pub fn free_bytes(&self) -> u64 {
+        self.free.lock().bytes
+    }
+
+    /// Allocates any kind but `Registered`. Device memory may hold what an earlier allocation left.
+    pub fn allocate(&self, size: u64, kind: Kind) -> Result<u64, MemoryError> {
+        self.allocate_aligned(size, ALIGNMENT, kind)
+    }
+
+    pub(crate) fn allocate_aligned(&self, size: u64, align: u64, kind: Kind) -> Result<u64, MemoryError> {
+        let mut allocation = Allocation { address: 0, size, kind };
+        let mut mapping = None;
+        if allocation.in_arena() {
+            let mut free = self.free.lock();
+            let refusal = MemoryError::OutOfMemory { size, free: free.bytes };
+            let align = align.max(if size >= PAGE { PAGE } else { ALIGNMENT });
+            let padded = size.max(1).checked_next_multiple_of(ALIGNMENT).filter(|&padded| padded <= free.bytes);
+            let taken = padded.and_then(|padded| Some((padded, free.ranges(kind).take(padded, align)?)));
+            let (padded, address) = taken.ok_or(refusal)?;
+            free.bytes -= padded;
+            allocation.address = address;
+            self.arena.map(address..address + padded);
+        } else {
+            let pages = MmapOptions::new().len(size.max(1) as usize).no_reserve_swap().map_anon();
+            let pages = pages.map_err(|source| MemoryError::Host { size, source })?;
+            allocation.address = mapping.insert(MmapRaw::from(pages)).as_ptr() as u64;
+        }
+        self.allocations.write().insert(allocation.address, (allocation, mapping));
+        Ok(allocation.address)
+    }
+
+    /// Lets kernels reach the program's own memory, until [`Memory::free`].
+    ///
+    /// # Safety
+    /// The range must stay readable, and writable if so declared, until it is freed.
+    pub unsafe fn register(&self, address: u64, size: u64, writable: bool) -> Result<(), MemoryError> {
+        let end = address.checked_add(size).ok_or(MemoryError::Unmapped { address, size })?;
+        let mut allocations = self.allocations.write();
+        let before = allocations.range(..end).next_back();
+        let in_arena = address < self.arena.base + self.arena.size && self.arena.base < end;
+        if in_arena || before.is_some_and(|(_, (other, _))| other.reachable_end() > address) {
+            return Err(MemoryError::Overlap { address, size });
+        }
+        allocations.insert(address, (Allocation { address, size, kind: Kind::Registered { writable } }, None));
+        Ok(())
+    }
+
+    /// Frees the allocation that starts at `address`. Device memory may be freed at any time; host memory is unmapped,
+    /// so the caller must first wait for the launches and copies that could reach it.
+    pub fn free(&self, address: u64) -> Result<Allocation, MemoryError> {
+        let (allocation, _mapping) =
+            self.allocations.write().remove(&address).ok_or(MemoryError::NotAllocated { address })?;
+        if allocation.in_arena() {
+            let range = address..allocation.reachable_end();
+            let mut free = self.free.lock();
+            self.arena.unmap(range.clone());
+            free.bytes += range.end - range.start;
+            free.ranges(allocation.kind).give_back(range);
+        }
+        Ok(allocation)
+    }
+
+    /// The allocation that holds `address`, its padding included.
+    pub fn find(&self, address: u64) -> Option<Allocation> {
+        let allocations = self.allocations.read();
+        let (_, &(allocation, _)) = allocations.range(..=address).next_back()?;
+        (address < allocation.reachable_end()).then_some(allocation)
+    }
+
+    /// The host's pointer to a range that a kernel could access. Like a GPU, this checks pages and not allocations.
+    pub fn translate(&self, address: u64, size: u64, write: bool) -> Result<*mut u8, MemoryError> {
+        let on_host = || {
+            let allocation = self.find(address).filter(|found| !found.in_arena())?;
+            let allowed = !write || allocation.kind != Kind::Registered { writable: false };
+            (allowed && size <= allocation.reachable_end() - address).then_some(address as *mut u8)
+        };
+        self.arena.translate(address, size).or_else(on_host).ok_or(MemoryError::Unmapped { address, size })
+    }
+
+    pub fn read(&self, address: u64, into: &mut [u8]) -> Result<(), MemoryError> {
+        let source = self.translate(address, into.len() as u64, false)?;
+        // SAFETY: `translate` vouches for the source range.
+        unsafe { std::ptr::copy(source, into.as_mut_ptr(), into.len()) };
+        Ok(())
+    }
+
+    pub fn write(&self, address: u64, bytes: &[u8]) -> Result<(), MemoryError> {
+        let target = self.translate(address, bytes.len() as u64, true)?;
+        // SAFETY: `translate` vouches for the target range.
+        unsafe { std::ptr::copy(bytes.as_ptr(), target, bytes.len()) };
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Formats the output of `printf` in kernels.

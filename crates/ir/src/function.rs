@@ -1,0 +1,172 @@
+//! A function body in SSA form.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::op::Op;
+use crate::{Class, handle};
+
+handle!(
+    /// An index into [`Function::values`].
+    Value
+);
+handle!(
+    /// An index into [`Function::blocks`].
+    BlockId
+);
+handle!(
+    /// An index into [`Function::locals`].
+    LocalId
+);
+handle!(
+    /// An index into [`Function::positions`].
+    PositionId
+);
+
+pub type Values = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// Every block is reachable. The first is the entry: nothing jumps to it, and its parameters are the function's.
+    /// A kernel has none; it loads from `Space::Param`.
+    pub blocks: Vec<Block>,
+    pub values: Vec<ValueData>,
+    pub locals: Vec<Local>,
+    pub positions: Vec<SourcePosition>,
+}
+
+impl Function {
+    pub const ENTRY: BlockId = BlockId(0);
+
+    pub fn class(&self, value: Value) -> Class {
+        self.values[value.index()].class
+    }
+
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        self.values[value.index()].constant
+    }
+
+    pub fn new_value(&mut self, class: Class) -> Value {
+        self.values.push(ValueData { class, constant: None });
+        Value::new(self.values.len() - 1)
+    }
+
+    /// A constant, cut to the class's width.
+    pub fn new_constant(&mut self, class: Class, bits: u64) -> Value {
+        let bits = match class {
+            Class::Pred => bits & 1,
+            Class::Word => bits & u64::from(u32::MAX),
+            Class::Wide => bits,
+        };
+        self.values.push(ValueData { class, constant: Some(bits) });
+        Value::new(self.values.len() - 1)
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    /// Replaces each use of a value.
+    pub fn map_uses(&mut self, mut replace: impl FnMut(Value) -> Value) {
+        for block in &mut self.blocks {
+            let args = block.instructions.iter_mut().flat_map(|instruction| &mut instruction.args);
+            args.for_each(|arg| *arg = replace(*arg));
+            block.terminator.uses_mut().for_each(|arg| *arg = replace(*arg));
+        }
+    }
+}
+
+/// A value is a constant, a block's parameter or an instruction's result.
+#[derive(Clone, Copy, Debug)]
+pub struct ValueData {
+    pub class: Class,
+    pub constant: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub params: Vec<Value>,
+    pub instructions: Vec<Instruction>,
+    pub terminator: Terminator,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub args: Values,
+    pub results: Values,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Terminator {
+    pub flow: Flow,
+    /// The condition, the index or the returned values.
+    pub args: Values,
+    pub edges: SmallVec<[Edge; 2]>,
+    pub location: Location,
+}
+
+impl Terminator {
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        self.args.iter().chain(self.edges.iter().flat_map(|edge| &edge.args)).copied()
+    }
+
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.args.iter_mut().chain(self.edges.iter_mut().flat_map(|edge| &mut edge.args))
+    }
+
+    pub fn successors(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        self.edges.iter().map(|edge| edge.target)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Flow {
+    /// Takes the only edge.
+    Jump,
+    /// Takes the first edge if the `Pred` argument is set, else the second.
+    Branch,
+    /// Takes the edge that the `Word` argument indexes. An index past the last is a fault.
+    Switch,
+    /// Returns its arguments. In a kernel it ends the thread.
+    Return,
+    /// Ends the thread, at any call depth.
+    Exit,
+    /// Ends the launch with a fault.
+    #[default]
+    Trap,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub target: BlockId,
+    /// One for each of the target's parameters.
+    pub args: Vec<Value>,
+}
+
+/// A variable on the thread's stack, alive for one call.
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: String,
+    pub size: u32,
+    pub align: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// The line of the front end's input, such as the PTX text.
+    pub input_line: u32,
+    /// Where the input says that line came from.
+    pub source: Option<PositionId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourcePosition {
+    pub file: Arc<str>,
+    pub line: u32,
+    pub column: u32,
+    /// The call that was inlined to put this code here. It is an earlier entry of the table.
+    pub inlined_at: Option<PositionId>,
+}

@@ -1,0 +1,72 @@
+//! Every operation, declared once. `(a, b) -> d` gives an operation's arguments and results.
+
+mod alu;
+mod image;
+mod memory;
+mod special;
+mod sync;
+mod video;
+
+pub use alu::*;
+pub use image::*;
+pub use memory::*;
+pub use special::*;
+pub use sync::*;
+pub use video::*;
+
+use crate::{FunctionId, LocalId, VariableId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// A pure function of the thread's own operands, with one result.
+    Alu(Alu),
+    /// `() -> Word or Wide`, whichever the result is.
+    Special(Special),
+    /// `() -> Word or Wide`: the address within the symbol's own space.
+    AddressOf(Symbol),
+    Address(AddressOp),
+    Memory(MemoryOp),
+    Stack(StackOp),
+    Image(ImageOp),
+    Collective(Collective),
+    Barrier(BarrierOp),
+    MemoryBarrier(MbarrierOp),
+    /// `(arguments…) -> results…`
+    Call(FunctionId),
+    /// `(function address, arguments…) -> results…`
+    CallIndirect,
+    Service(Service),
+    /// `(nanoseconds: Word)`
+    Sleep,
+}
+
+impl Op {
+    /// Whether an instruction can go when nothing uses its results. As in a GPU's compiler, a plain load can.
+    pub fn is_removable(&self) -> bool {
+        match self {
+            Op::Alu(_) | Op::Special(_) | Op::AddressOf(_) | Op::Address(_) => true,
+            Op::Memory(MemoryOp::Load(access)) => access.order == Order::Weak,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Variable(VariableId),
+    Local(LocalId),
+    Function(FunctionId),
+}
+
+/// What a driver does for a kernel. Addresses are generic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Service {
+    /// `(format: Wide, packed arguments: Wide) -> Word`
+    Printf,
+    /// `(size: Wide) -> Wide`, which is 0 when the heap is full.
+    Malloc,
+    /// `(address: Wide)`
+    Free,
+    /// `(message: Wide, file: Wide, line: Word, function: Wide)`
+    AssertFail,
+}
