@@ -1,0 +1,187 @@
+//! What a chip is. A field's name ends with its unit, unless it is a count.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Provenance;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chip {
+    /// What `--gpu` takes.
+    pub name: String,
+    /// The card that this chip stands for.
+    pub product: String,
+    pub architecture: String,
+    pub capability: Capability,
+    pub sm_count: u32,
+    pub warp_width: u32,
+    pub clocks: Clocks,
+    pub memory: Memory,
+    pub sm: Sm,
+    pub thread: Thread,
+    pub block: Block,
+    pub grid: Grid,
+    /// Absent on chips that cannot launch clusters.
+    pub cluster: Option<Cluster>,
+    pub texture: Texture,
+    pub surface: Surface,
+    /// Each figure's unit and source, by its dotted key (`sm.max_warps`).
+    #[serde(skip_deserializing)]
+    pub provenance: BTreeMap<String, Provenance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Capability {
+    pub major: u32,
+    pub minor: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Clocks {
+    pub core_mhz: u32,
+    /// Data moves on both edges of this clock.
+    pub memory_mhz: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Memory {
+    pub global_bytes: u64,
+    pub bus_bits: u32,
+    pub l2_bytes: u32,
+    pub constant_bytes: u32,
+    pub max_pitch_bytes: u32,
+    pub copy_engines: u32,
+    pub ecc: bool,
+}
+
+/// One streaming multiprocessor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sm {
+    pub fp32_cores: u32,
+    pub fp64_cores: u32,
+    /// The register file is split evenly between partitions, and a warp lives in one.
+    pub partitions: u32,
+    pub max_warps: u32,
+    pub max_blocks: u32,
+    pub registers: u32,
+    /// A warp's registers are rounded up to a multiple of this.
+    pub register_allocation: u32,
+    pub l1_and_shared_bytes: u32,
+    pub shared_bytes: u32,
+    /// A block's shared memory is rounded up to a multiple of this.
+    pub shared_allocation_bytes: u32,
+    /// The sizes that shared memory can be given out of `l1_and_shared_bytes`, ascending.
+    pub shared_carveouts_bytes: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Thread {
+    pub max_registers: u32,
+    pub max_local_bytes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Block {
+    pub max_threads: u32,
+    pub max_dim: [u32; 3],
+    pub max_registers: u32,
+    /// What a kernel may use without asking.
+    pub shared_bytes: u32,
+    /// What a kernel may use once it has asked.
+    pub shared_opt_in_bytes: u32,
+    /// What the system keeps ahead of each block's own.
+    pub reserved_shared_bytes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grid {
+    pub max_dim: [u32; 3],
+    pub max_parameter_bytes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cluster {
+    /// What a kernel may use without asking.
+    pub portable_blocks: u32,
+    pub max_blocks: u32,
+}
+
+/// Limits in texels. A layered limit ends with the number of layers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Texture {
+    pub alignment_bytes: u32,
+    pub pitch_alignment_bytes: u32,
+    pub max_1d: u32,
+    pub max_1d_linear: u32,
+    pub max_1d_mipmapped: u32,
+    pub max_1d_layered: [u32; 2],
+    pub max_2d: [u32; 2],
+    /// Width, height, and the pitch in bytes.
+    pub max_2d_linear: [u32; 3],
+    pub max_2d_mipmapped: [u32; 2],
+    pub max_2d_gather: [u32; 2],
+    pub max_2d_layered: [u32; 3],
+    pub max_3d: [u32; 3],
+    pub max_3d_alternate: [u32; 3],
+    pub max_cubemap: u32,
+    pub max_cubemap_layered: [u32; 2],
+}
+
+/// Limits in texels. A layered limit ends with the number of layers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Surface {
+    pub alignment_bytes: u32,
+    pub max_1d: u32,
+    pub max_1d_layered: [u32; 2],
+    pub max_2d: [u32; 2],
+    pub max_2d_layered: [u32; 3],
+    pub max_3d: [u32; 3],
+    pub max_cubemap: u32,
+    pub max_cubemap_layered: [u32; 2],
+}
+
+impl Chip {
+    /// The name that programs see. It says both what is simulated and that it is a simulation.
+    pub fn device_name(&self) -> String {
+        format!("{} (warploom)", self.product)
+    }
+
+    pub fn max_threads_per_sm(&self) -> u32 {
+        self.sm.max_warps * self.warp_width
+    }
+
+    pub fn peak_fp32_gflops(&self) -> f64 {
+        self.peak_gflops(self.sm.fp32_cores)
+    }
+
+    pub fn peak_fp64_gflops(&self) -> f64 {
+        self.peak_gflops(self.sm.fp64_cores)
+    }
+
+    pub fn peak_gigabytes_per_second(&self) -> f64 {
+        2.0 * f64::from(self.clocks.memory_mhz) * f64::from(self.memory.bus_bits / 8) / 1e3
+    }
+
+    /// A fused multiply-add counts as two operations.
+    fn peak_gflops(&self, cores_per_sm: u32) -> f64 {
+        2.0 * f64::from(self.sm_count * cores_per_sm) * f64::from(self.clocks.core_mhz) / 1e3
+    }
+}
+
+impl std::fmt::Display for Capability {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}

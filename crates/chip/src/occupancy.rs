@@ -1,0 +1,80 @@
+//! How many blocks of a kernel fit on one SM at once.
+
+use crate::Chip;
+
+/// What one block of a kernel takes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlockNeeds {
+    pub threads: u32,
+    pub registers_per_thread: u32,
+    /// Static and dynamic together, without the system's reserve.
+    pub shared_bytes: u64,
+    /// The share of the SM's shared memory that the kernel prefers to have; all of it when absent.
+    pub carveout_percent: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limiter {
+    Warps,
+    Blocks,
+    Registers,
+    SharedMemory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Occupancy {
+    /// Zero when the block cannot be launched at all.
+    pub blocks_per_sm: u32,
+    /// The resource that runs out first; of several, the first in `Limiter`'s order.
+    pub limiter: Limiter,
+}
+
+impl Chip {
+    pub fn occupancy(&self, needs: &BlockNeeds) -> Occupancy {
+        let warps = needs.threads.max(1).div_ceil(self.warp_width);
+        let by_warps = if needs.threads > self.block.max_threads { 0 } else { self.sm.max_warps / warps };
+        let mut tightest = Occupancy { blocks_per_sm: by_warps, limiter: Limiter::Warps };
+        for (blocks_per_sm, limiter) in [
+            (self.sm.max_blocks, Limiter::Blocks),
+            (self.blocks_by_registers(warps, needs.registers_per_thread), Limiter::Registers),
+            (self.blocks_by_shared_memory(needs), Limiter::SharedMemory),
+        ] {
+            if blocks_per_sm < tightest.blocks_per_sm {
+                tightest = Occupancy { blocks_per_sm, limiter };
+            }
+        }
+        tightest
+    }
+
+    /// The largest block whose registers fit; zero when none does.
+    pub fn max_block_threads(&self, registers_per_thread: u32) -> u32 {
+        let mut sizes = (1..=self.block.max_threads / self.warp_width).rev();
+        sizes.find(|&warps| self.blocks_by_registers(warps, registers_per_thread) > 0).unwrap_or(0) * self.warp_width
+    }
+
+    fn blocks_by_registers(&self, warps: u32, registers_per_thread: u32) -> u32 {
+        if registers_per_thread > self.thread.max_registers {
+            return 0;
+        }
+        let sm = &self.sm;
+        let per_warp = (registers_per_thread * self.warp_width).next_multiple_of(sm.register_allocation);
+        // The launch check assumes that every partition holds as many warps as the fullest.
+        if per_warp.saturating_mul(warps.next_multiple_of(sm.partitions)) > self.block.max_registers {
+            return 0;
+        }
+        let warps_per_partition = (sm.registers / sm.partitions).checked_div(per_warp);
+        warps_per_partition.map_or(u32::MAX, |resident| resident * sm.partitions / warps)
+    }
+
+    fn blocks_by_shared_memory(&self, needs: &BlockNeeds) -> u32 {
+        let sm = &self.sm;
+        let own = match u32::try_from(needs.shared_bytes) {
+            Ok(own) if own <= self.block.shared_opt_in_bytes => own,
+            _ => return 0,
+        };
+        let per_block = (own + self.block.reserved_shared_bytes).next_multiple_of(sm.shared_allocation_bytes);
+        let preferred = sm.shared_bytes * needs.carveout_percent.unwrap_or(100).min(100) / 100;
+        let carveout = sm.shared_carveouts_bytes.iter().copied().find(|&size| size >= preferred.max(per_block));
+        carveout.unwrap_or(sm.shared_bytes).checked_div(per_block).unwrap_or(u32::MAX)
+    }
+}
