@@ -1,0 +1,5 @@
+//! Thin C interfaces over the device. They are all in one library, so that mixed calls see one state.
+
+#[macro_use]
+pub mod ffi;
+pub mod cuda;
