@@ -1,0 +1,23 @@
+//! PTX text, and the containers that carry it, to the kernel IR.
+//!
+//! [`Image`] takes a container apart, and [`link`] makes a module of one or more images. Linking reads only the
+//! declarations; a function's body is parsed and translated when it is first asked for.
+
+mod architecture;
+mod container;
+mod error;
+mod link;
+
+pub use container::Image;
+pub use error::{Error, ErrorKind};
+pub use link::{BuildInfo, Linked, link};
+
+/// A compute capability.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target {
+    pub major: u32,
+    pub minor: u32,
+}
+
+/// The newest PTX that is understood, as major and minor version.
+pub const NEWEST_VERSION: (u32, u32) = (9, 0);
