@@ -8,6 +8,7 @@ pub mod meaning;
 pub mod memory;
 mod module;
 pub mod printf;
+pub mod vector;
 
 pub use fault::{Fault, FaultKind};
 pub use launch::{Host, Launch};

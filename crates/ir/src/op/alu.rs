@@ -203,6 +203,12 @@ pub struct FloatMode {
     pub contract: bool,
 }
 
+impl FloatMode {
+    /// The default, for constants.
+    pub const PLAIN: Self =
+        Self { rounding: Rounding::NearestEven, ftz: false, saturate: false, relu: false, contract: false };
+}
+
 /// Integers take `Eq` to `Ge`. On floats those are false for a NaN, and the `…Unordered` ones true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
@@ -316,6 +322,7 @@ impl IntOp {
 }
 
 impl FloatOp {
+    #[inline]
     pub fn arity(self) -> usize {
         use FloatOp::*;
         match self {
