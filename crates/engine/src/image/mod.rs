@@ -1,13 +1,37 @@
 //! Textures and surfaces: views of device memory that kernels reach through handles.
 
+mod cube;
 mod describe;
+mod execute;
+mod sample;
+mod surface;
+#[cfg(test)]
+mod tests;
+mod texel;
 
 pub use describe::*;
+pub use execute::execute;
 
 use std::sync::Arc;
 
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
+
+use crate::FaultKind;
+use crate::memory::MemoryError;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ImageError {
+    pub kind: FaultKind,
+    pub message: String,
+}
+
+impl From<MemoryError> for ImageError {
+    fn from(error: MemoryError) -> Self {
+        Self { kind: FaultKind::IllegalAddress, message: format!("the image's memory is gone: {error}") }
+    }
+}
 
 /// The textures and surfaces that have a handle.
 #[derive(Default)]

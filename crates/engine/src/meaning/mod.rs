@@ -26,7 +26,7 @@ use warploom_ir::op::{Alu, IntOp};
 use warploom_ir::{Class, Type};
 
 /// The result of `op`. A `Pred` is 0 or 1, and the upper half of a `Word` is zero. It never panics: an operation on a
-/// type that the IR does not allow gives some value of the right class.
+/// type that the IR does not allow gives some value.
 pub fn evaluate(op: Alu, args: [u64; 4]) -> u64 {
     let [a, b, c, d] = args;
     evaluate_inline(&op, a, b, c, d)

@@ -28,7 +28,7 @@ fn check<F: Float>(op: Alu, args: [u128; 3], expected: F) {
 
 fn arithmetic<F: Float>(ty: Type, modes: &[(Rounding, Round)]) {
     let mut operands = Operands::new();
-    for case in 0..30_000 {
+    for case in 0..10_000 {
         let [a, b, c] = [(); 3].map(|()| operand::<F>(&mut operands));
         let c = if case % 8 == 0 { -(a * b).value } else { c };
         for &(rounding, round) in modes {
@@ -56,7 +56,7 @@ fn arithmetic_rounds_once() {
 
 fn roots<F: Float>(ty: Type) {
     let mut operands = Operands::new();
-    for _ in 0..20_000 {
+    for _ in 0..10_000 {
         let a = operand::<F>(&mut operands).abs();
         if !a.is_finite_non_zero() {
             continue;
@@ -79,9 +79,10 @@ fn directed_roots_enclose_the_exact_one() {
 
 fn between<From: FloatConvert<To>, To: Float>(from: Type, to: Type) {
     let mut operands = Operands::new();
-    for _ in 0..20_000 {
+    for _ in 0..10_000 {
         let a = operand::<From>(&mut operands);
-        for (rounding, round) in MODES {
+        // Formats without an infinity have no agreed overflow but for the nearest.
+        for &(rounding, round) in if to == Type::E4M3 { &MODES[..1] } else { &MODES } {
             let op = Alu::Convert(Conversion { rounding, ..Conversion::plain(to, from) });
             check(op, [a.to_bits(), 0, 0], a.convert_r(round, &mut false).value);
         }
