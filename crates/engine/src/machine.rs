@@ -1,7 +1,13 @@
 //! One device's state.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Instant, SystemTime};
+
 use crate::image::Images;
-use crate::memory::{Memory, MemoryError};
+use crate::memory::{Heap, Memory, MemoryError};
+use crate::run::Run;
+use crate::schedule::{self, Helpers};
+use crate::vector::Path;
 use crate::{Fault, Host, Kernel, Launch};
 
 #[derive(Clone, Debug)]
@@ -23,16 +29,49 @@ pub struct Machine {
     pub config: Config,
     pub memory: Memory,
     pub images: Images,
+    pub(crate) vector_path: Path,
+    pub(crate) heap: Heap,
+    pub(crate) helpers: Helpers,
+    launches: AtomicU64,
+    started: Instant,
+    /// When that was, in nanoseconds since 1970.
+    epoch: u64,
 }
 
 impl Machine {
     /// Starts no thread.
     pub fn new(config: Config) -> Result<Self, MemoryError> {
-        Ok(Self { memory: Memory::new(config.memory_bytes)?, images: Images::default(), config })
+        assert!(matches!(config.warp_width, 32 | 64), "a warp has 32 or 64 lanes");
+        Ok(Self {
+            memory: Memory::new(config.memory_bytes)?,
+            images: Images::default(),
+            vector_path: Path::available().pop().unwrap_or(Path::Portable),
+            heap: Heap::default(),
+            helpers: Helpers::new(config.threads.saturating_sub(1)),
+            launches: AtomicU64::new(0),
+            started: Instant::now(),
+            epoch: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
+            config,
+        })
+    }
+
+    /// Uses another of the host's vector paths than its best. `None` if the host lacks it.
+    pub fn with_vector_path(self, path: Path) -> Option<Self> {
+        Path::available().contains(&path).then_some(Self { vector_path: path, ..self })
     }
 
     /// Runs a launch to its end, on the calling thread and any idle helpers. Launches may run side by side.
-    pub fn launch(&self, _kernel: &Kernel, _launch: &Launch, _host: &dyn Host) -> Result<(), Fault> {
-        Err(Fault { kind: crate::FaultKind::Unsupported, message: "launching is not implemented".into() })
+    pub fn launch(&self, kernel: &Kernel, launch: &Launch, host: &dyn Host) -> Result<(), Fault> {
+        let run = Run::new(self, kernel, launch, host, self.launches.fetch_add(1, Ordering::Relaxed) + 1);
+        schedule::run_grid(&run);
+        run.result()
+    }
+
+    pub(crate) fn clock(&self) -> u64 {
+        (self.started.elapsed().as_nanos() * u128::from(self.config.clock_hz) / 1_000_000_000) as u64
+    }
+
+    pub(crate) fn nanoseconds(&self) -> u64 {
+        self.epoch + self.started.elapsed().as_nanos() as u64
     }
 }

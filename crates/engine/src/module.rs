@@ -1,21 +1,60 @@
 //! A module loaded on a machine.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use warploom_ir::{self as ir, FunctionId, TranslateError, VariableId};
+use warploom_ir::{self as ir, FunctionId, RelocationTarget, Space, TranslateError, VariableId};
 
-use crate::Machine;
-use crate::memory::MemoryError;
+use crate::code::Code;
+use crate::memory::{Kind, MemoryError};
+use crate::{Machine, address, compile};
+
+type Lazy<T> = OnceLock<Result<Arc<T>, TranslateError>>;
 
 /// Its variables are freed when it is dropped, so it must outlive the launches of its kernels.
 pub struct Module {
+    pub(crate) machine: Arc<Machine>,
     ir: ir::Module,
+    addresses: Vec<Option<u64>>,
+    bodies: Vec<Lazy<ir::Function>>,
+    kernels: Vec<Lazy<Kernel>>,
 }
 
 impl Module {
     /// Allocates and initialises the variables.
-    pub fn load(_machine: Arc<Machine>, ir: ir::Module) -> Result<Self, MemoryError> {
-        Ok(Self { ir })
+    pub fn load(machine: Arc<Machine>, ir: ir::Module) -> Result<Self, MemoryError> {
+        let bodies = ir.functions.iter().map(|_| Lazy::new()).collect();
+        let kernels = ir.functions.iter().map(|_| Lazy::new()).collect();
+        let mut module = Self { machine, ir, addresses: Vec::new(), bodies, kernels };
+        for variable in &module.ir.variables {
+            let kind = match variable.space {
+                Space::Constant => Some(Kind::Constant),
+                Space::Global if variable.managed => Some(Kind::Managed),
+                Space::Global => Some(Kind::Device),
+                _ => None,
+            };
+            let allocate = |kind| module.machine.memory.allocate_zeroed(variable.size, variable.align, kind);
+            module.addresses.push(kind.map(allocate).transpose()?);
+        }
+        for (variable, address) in module.ir.variables.iter().zip(&module.addresses) {
+            address.map(|address| module.initialise(variable, address)).transpose()?;
+        }
+        Ok(module)
+    }
+
+    fn initialise(&self, variable: &ir::Variable, start: u64) -> Result<(), MemoryError> {
+        let memory = &self.machine.memory;
+        memory.write(start, &variable.initial)?;
+        for relocation in &variable.relocations {
+            let target = match relocation.target {
+                RelocationTarget::Variable(variable) => self.address_in_space(variable),
+                RelocationTarget::GenericVariable(variable) => self.address(variable),
+                RelocationTarget::Function(function) => Some(address::of_function(function)),
+            };
+            // Only shared variables have no address yet, and front ends refuse those in initialisers.
+            let value = target.unwrap_or(0).wrapping_add_signed(relocation.addend) >> relocation.shift;
+            memory.write(start + relocation.offset, &value.to_le_bytes()[..relocation.bytes.into()])?;
+        }
+        Ok(())
     }
 
     pub fn ir(&self) -> &ir::Module {
@@ -23,16 +62,32 @@ impl Module {
     }
 
     /// The generic address of a global or constant variable.
-    pub fn address(&self, _variable: VariableId) -> Option<u64> {
-        None
+    pub fn address(&self, variable: VariableId) -> Option<u64> {
+        *self.addresses.get(variable.index())?
+    }
+
+    pub(crate) fn address_in_space(&self, variable: VariableId) -> Option<u64> {
+        Some(
+            self.address(variable)? - address::base_of(self.ir.variables[variable.index()].space, &self.machine.memory),
+        )
     }
 
     /// Compiles a kernel and all it can call, on first use.
-    pub fn kernel(&self, _function: FunctionId) -> Result<Arc<Kernel>, TranslateError> {
-        Err(TranslateError {
-            kind: ir::TranslateErrorKind::Unsupported,
-            message: "compiling is not implemented".into(),
-        })
+    pub fn kernel(&self, function: FunctionId) -> Result<Arc<Kernel>, TranslateError> {
+        self.kernels[function.index()].get_or_init(|| compile::kernel(self, function).map(Arc::new)).clone()
+    }
+
+    pub(crate) fn body(&self, function: FunctionId) -> Result<Arc<ir::Function>, TranslateError> {
+        self.bodies[function.index()].get_or_init(|| compile::prepare(&self.ir, function).map(Arc::new)).clone()
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        for &address in self.addresses.iter().flatten() {
+            // A program that freed a variable's address itself has left nothing to free.
+            self.machine.memory.free(address).ok();
+        }
     }
 }
 
@@ -44,4 +99,8 @@ pub struct Kernel {
     pub local_bytes: u32,
     /// The most 32-bit values that are alive at once: an estimate of the registers that a chip would need.
     pub live_registers: u32,
+    /// The stack that the kernel's own variables take.
+    pub(crate) own_local_bytes: u32,
+    pub(crate) dynamic_shared_start: u32,
+    pub(crate) code: Code,
 }

@@ -28,7 +28,7 @@ pub type Values = SmallVec<[Value; 4]>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Function {
-    /// Every block is reachable. The first is the entry: nothing jumps to it, and its parameters are the function's.
+    /// Every block is reachable, and comes after those that dominate it. The first is the entry: nothing jumps to it, and its parameters are the function's.
     /// A kernel has none; it loads from `Space::Param`.
     pub blocks: Vec<Block>,
     pub values: Vec<ValueData>,
@@ -65,6 +65,27 @@ impl Function {
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.iter().flat_map(|block| &block.instructions)
+    }
+
+    /// How often each value is used.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.values.len()];
+        for block in &self.blocks {
+            let args = block.instructions.iter().flat_map(|instruction| &instruction.args).copied();
+            args.chain(block.terminator.uses()).for_each(|value| counts[value.index()] += 1);
+        }
+        counts
+    }
+
+    /// Keeps just these blocks, which must not jump to others, in this order. Returns each old block's new name.
+    pub(crate) fn reorder(&mut self, order: &[BlockId]) -> Vec<Option<BlockId>> {
+        let mut renamed = vec![None; self.blocks.len()];
+        order.iter().enumerate().for_each(|(place, old)| renamed[old.index()] = Some(BlockId::new(place)));
+        self.blocks = order.iter().map(|old| std::mem::take(&mut self.blocks[old.index()])).collect();
+        for edge in self.blocks.iter_mut().flat_map(|block| &mut block.terminator.edges) {
+            edge.target = renamed[edge.target.index()].expect("a kept block's successors are kept");
+        }
+        renamed
     }
 
     /// Replaces each use of a value.

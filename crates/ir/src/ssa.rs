@@ -15,7 +15,7 @@ pub(crate) struct Assignments {
 }
 
 pub(crate) fn construct(function: &mut Function, mut assignments: Assignments) {
-    let renamed = keep_reachable(function);
+    let renamed = function.reorder(&reverse_postorder(function));
     for list in [&mut assignments.reads, &mut assignments.writes] {
         list.retain_mut(|(_, block, _)| renamed[block.index()].map(|new| *block = new).is_some());
         list.sort_by_key(|&(var, ..)| var);
@@ -43,18 +43,6 @@ pub(crate) fn construct(function: &mut Function, mut assignments: Assignments) {
         }
         end
     });
-}
-
-/// Keeps the reachable blocks, in reverse postorder. Returns each old block's new name.
-fn keep_reachable(function: &mut Function) -> Vec<Option<BlockId>> {
-    let order = reverse_postorder(function);
-    let mut renamed = vec![None; function.blocks.len()];
-    order.iter().enumerate().for_each(|(place, old)| renamed[old.index()] = Some(BlockId::new(place)));
-    function.blocks = order.iter().map(|old| std::mem::take(&mut function.blocks[old.index()])).collect();
-    for edge in function.blocks.iter_mut().flat_map(|block| &mut block.terminator.edges) {
-        edge.target = renamed[edge.target.index()].expect("a reachable block's successors are reachable");
-    }
-    renamed
 }
 
 struct Graph {

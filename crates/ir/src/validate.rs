@@ -26,11 +26,14 @@ pub fn validate(function: &Function) -> Result<(), String> {
             results.iter().for_each(|result| home[result.index()] = Some(id));
         }
         let end = &block.terminator;
-        let shaped = match (end.flow, &classes(&end.args)[..], end.edges.len()) {
-            (Flow::Jump, [], 1) | (Flow::Branch, [Class::Pred], 2) | (Flow::Switch, [Class::Word], _) => true,
-            (Flow::Return, _, 0) | (Flow::Exit | Flow::Trap, [], 0) => true,
-            _ => false,
-        };
+        let shaped = matches!(
+            (end.flow, &classes(&end.args)[..], end.edges.len()),
+            (Flow::Jump, [], 1)
+                | (Flow::Branch, [Class::Pred], 2)
+                | (Flow::Switch, [Class::Word], _)
+                | (Flow::Return, _, 0)
+                | (Flow::Exit | Flow::Trap, [], 0)
+        );
         let passes = end.edges.iter().all(|edge| {
             edge.target != Function::ENTRY
                 && classes(&edge.args) == classes(&function.blocks[edge.target.index()].params)

@@ -53,9 +53,23 @@ impl Arena {
     pub fn translate(&self, address: u64, length: u64) -> Option<*mut u8> {
         let offset = address.wrapping_sub(self.base);
         let last = offset.checked_add(length.max(1) - 1)?;
-        let mapped = |page: u64| self.users.get(page as usize).is_some_and(|users| users.load(Ordering::Relaxed) > 0);
+        let mapped = |page| self.is_mapped(page);
         let (first, last) = (offset / PAGE, last / PAGE);
         (mapped(first) && (first == last || (first + 1..=last).all(mapped))).then(|| (self.host + offset as usize) as _)
+    }
+
+    /// The mapped addresses around one, as far as a short search finds them.
+    pub fn mapped_around(&self, address: u64) -> Option<Range<u64>> {
+        const REACH: u64 = 256;
+        let page = Some(address.wrapping_sub(self.base) / PAGE).filter(|&page| self.is_mapped(page))?;
+        let first = (page.saturating_sub(REACH)..=page).rev().take_while(|&page| self.is_mapped(page)).last()?;
+        let last = (page..=page + REACH).take_while(|&page| self.is_mapped(page)).last()?;
+        Some(self.base + first * PAGE..self.base + (last + 1) * PAGE)
+    }
+
+    #[inline(always)]
+    fn is_mapped(&self, page: u64) -> bool {
+        self.users.get(page as usize).is_some_and(|users| users.load(Ordering::Relaxed) > 0)
     }
 
     pub fn map(&self, range: Range<u64>) {

@@ -1,7 +1,12 @@
 //! Global memory: everything that all threads of a device can address.
 
 mod arena;
-pub(crate) mod ranges;
+mod heap;
+mod ranges;
+mod window;
+
+pub(crate) use heap::Heap;
+pub(crate) use window::Window;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -109,7 +114,21 @@ impl Memory {
         self.allocate_aligned(size, ALIGNMENT, kind)
     }
 
-    pub(crate) fn allocate_aligned(&self, size: u64, align: u64, kind: Kind) -> Result<u64, MemoryError> {
+    /// For a module's variable.
+    pub(crate) fn allocate_zeroed(&self, size: u64, align: u64, kind: Kind) -> Result<u64, MemoryError> {
+        let address = self.allocate_aligned(size, align, kind)?;
+        // Whole pages are fresh from the host, and stay untouched. Only the two ends can have been used before.
+        let head = size.min(PAGE);
+        for start in [address, address + size - head] {
+            if let Some(host) = self.arena.translate(start, head) {
+                // SAFETY: the range is part of the new allocation.
+                unsafe { host.write_bytes(0, head as usize) };
+            }
+        }
+        Ok(address)
+    }
+
+    fn allocate_aligned(&self, size: u64, align: u64, kind: Kind) -> Result<u64, MemoryError> {
         let mut allocation = Allocation { address: 0, size, kind };
         let mut mapping = None;
         if allocation.in_arena() {

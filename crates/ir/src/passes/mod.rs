@@ -1,1 +1,11 @@
 //! Transformations from IR to IR.
+
+mod dead_code;
+mod fuse;
+mod layout;
+mod simplify;
+
+pub use dead_code::remove_dead_code;
+pub use fuse::fuse_multiply_add;
+pub use layout::lay_out;
+pub use simplify::simplify;

@@ -1,0 +1,32 @@
+//! Texture and surface steps.
+
+use smallvec::SmallVec;
+use warploom_ir::op::ImageOp;
+
+use super::{Core, Outcome, each, trouble};
+use crate::code::General;
+use crate::{FaultKind, image};
+
+impl Core<'_> {
+    pub(super) fn image_op(&mut self, op: ImageOp, step: &General, lanes: u64) -> Outcome {
+        let machine = self.run.machine;
+        let mut left = lanes;
+        while left != 0 {
+            let (handle, lanes) = self.registers.leading_value(step.args[0], left);
+            let Some(view) = machine.images.get(handle) else {
+                let cause = format!("{handle:#x} is not a texture or surface object, or was destroyed");
+                return trouble(FaultKind::IllegalAddress, lanes.trailing_zeros(), cause);
+            };
+            for lane in each(lanes) {
+                let args: SmallVec<[u64; 16]> =
+                    step.args[1..].iter().map(|&arg| self.registers.get(arg, lane)).collect();
+                match image::execute(op, &view, &machine.memory, &args, step.results.len()) {
+                    Ok(values) => self.give(step, lane, &values),
+                    Err(error) => return trouble(error.kind, lane, error.message),
+                }
+            }
+            left ^= lanes;
+        }
+        Ok(())
+    }
+}

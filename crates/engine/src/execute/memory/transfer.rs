@@ -1,0 +1,214 @@
+//! Loads and stores.
+
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fence};
+
+use portable_atomic::AtomicU128;
+use warploom_ir::op::{Access, CachePolicy, Order};
+use warploom_ir::{Class, Space, Type};
+
+use super::locate::{Place, Request};
+use super::{Windows, by_row};
+use crate::address;
+use crate::code::{Operand, Transfer};
+use crate::execute::{Core, Outcome, Warp, each};
+use crate::memory::Window;
+use crate::vector::{LANES, Path};
+
+impl Transfer {
+    pub fn new(access: Access, store: bool, address: Operand, elements: &[Operand], site: u32, path: Path) -> Self {
+        // Blocks publish a flag and a value in one access and count on its being whole, which a row does not promise.
+        let coherent =
+            access.order != Order::Weak || matches!(access.cache, CachePolicy::SecondLevel | CachePolicy::Uncached);
+        let contended = coherent && elements.len() > 1 && matches!(access.space, Space::Generic | Space::Global);
+        let read_only = store && matches!(access.space, Space::Param | Space::Constant);
+        let by_row = by_row::function(store, address.class, access.ty, elements.len(), path);
+        Self {
+            access,
+            store,
+            address,
+            elements: elements.into(),
+            by_row: by_row.filter(|_| !contended && !read_only && access.space != Space::Local),
+            window: Windows::index_for(access.space, site),
+        }
+    }
+
+    fn bytes(&self) -> u32 {
+        self.access.ty.bytes() * self.elements.len() as u32
+    }
+}
+
+impl Core<'_> {
+    #[inline(always)]
+    pub(in crate::execute) fn transfer<const SETS: usize>(
+        &mut self,
+        warp: &mut Warp,
+        transfer: &Transfer,
+        lanes: u64,
+    ) -> Outcome {
+        let ordered = transfer.access.order != Order::Weak;
+        if ordered {
+            fence(Ordering::Release);
+        }
+        for set in 0..SETS {
+            let mask = (lanes >> (set * LANES)) as u32;
+            if (SETS == 1 || mask != 0) && !self.transfer_row(transfer, self.windows.get(transfer.window), set, mask) {
+                self.transfer_elsewhere(warp, transfer, set, mask)?;
+            }
+        }
+        if ordered && !transfer.store {
+            self.note_ordered_load(warp, transfer, lanes);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn transfer_row(&self, transfer: &Transfer, window: &Window, set: usize, mask: u32) -> bool {
+        // SAFETY: the function was chosen for these operands, and windows hold only valid memory.
+        transfer.by_row.is_some_and(|by_row| unsafe { by_row(transfer, &self.registers, set, window, mask) })
+    }
+
+    #[inline(never)]
+    fn note_ordered_load(&mut self, warp: &mut Warp, transfer: &Transfer, lanes: u64) {
+        fence(Ordering::Acquire);
+        let sum = |operand| self.registers.sum(operand, lanes);
+        let values = transfer.elements.iter().fold(0u64, |all, &element| all.rotate_left(17) ^ sum(element));
+        warp.pace.poll(sum(transfer.address).wrapping_add_signed(transfer.access.offset.into()), values);
+    }
+
+    /// Tries the memory that the first lane names, and failing that goes lane by lane.
+    #[inline(never)]
+    fn transfer_elsewhere(&mut self, warp: &mut Warp, transfer: &Transfer, set: usize, mask: u32) -> Outcome {
+        let (memory, lanes) = (&self.run.machine.memory, u64::from(mask) << (set * LANES));
+        let first = self.address_of(transfer.address, transfer.access, lanes.trailing_zeros());
+        let (space, address) = address::resolve(transfer.access.space, first, memory);
+        let window = match space {
+            Space::Global => self.windows.find(memory, address).and_then(|window| {
+                let start = window.start.checked_sub(address::base_of(transfer.access.space, memory))?;
+                self.windows.set(transfer.window, Window { start, ..window });
+                Some(Window { start, ..window })
+            }),
+            Space::Cluster | Space::Param
+                if transfer.access.space == Space::Generic && !(transfer.store && space == Space::Param) =>
+            {
+                Some(Window {
+                    start: address::base_of(space, memory),
+                    ..*self.windows.get(Windows::index_for(space, 0))
+                })
+            }
+            _ => None,
+        };
+        if window.is_some_and(|window| self.transfer_row(transfer, &window, set, mask)) {
+            return Ok(());
+        }
+        let bytes = transfer.access.ty.bytes();
+        if space == Space::Local
+            && mask == u32::MAX
+            && bytes >= 4
+            && self.registers.leading_value(transfer.address, lanes).1 == lanes
+        {
+            self.locate(Request::new(
+                transfer.access.space,
+                lanes.trailing_zeros(),
+                first,
+                transfer.bytes(),
+                transfer.store,
+            ))?;
+            for (&element, at) in transfer.elements.iter().zip((address as u32..).step_by(bytes as usize)) {
+                warp.stack.transfer_row(self.run, &self.registers, element, set, at, transfer.store);
+            }
+            return Ok(());
+        }
+        each(lanes).try_for_each(|lane| self.transfer_lane(warp, transfer, lane))
+    }
+
+    /// The plain definition of a load or store.
+    #[inline(always)]
+    fn transfer_lane(&mut self, warp: &mut Warp, transfer: &Transfer, lane: u32) -> Outcome {
+        let (Access { space, ty, .. }, bytes) = (transfer.access, transfer.access.ty.bytes());
+        let address = self.address_of(transfer.address, transfer.access, lane);
+        let elements = transfer.elements.iter().copied().zip((0..).step_by(bytes as usize));
+        match self.locate(Request::new(space, lane, address, transfer.bytes(), transfer.store))? {
+            Place::Local(start) if transfer.store => {
+                elements.for_each(|(element, at)| {
+                    warp.stack.write(self.run, lane, start + at, bytes, self.registers.get(element, lane))
+                });
+            }
+            Place::Local(start) => {
+                elements.for_each(|(element, at)| {
+                    self.registers.set(element, lane, extend(ty, warp.stack.read(self.run, lane, start + at, bytes)))
+                });
+            }
+            Place::Global(host) | Place::Shared(host) | Place::Param(host) => {
+                let (piece, mut bits) = (transfer.bytes().min(16), 0);
+                for (element, at) in elements {
+                    let (host, shift) = (host.wrapping_add((at / piece * piece) as usize), at % piece * 8);
+                    if transfer.store {
+                        bits |= u128::from(self.registers.get(element, lane) & u64::MAX >> (64 - 8 * bytes)) << shift;
+                        if (at + bytes).is_multiple_of(piece) {
+                            // SAFETY: located above, as writable and aligned.
+                            unsafe { write_whole(host, piece, std::mem::take(&mut bits)) };
+                        }
+                    } else {
+                        if shift == 0 {
+                            // SAFETY: located above, as aligned.
+                            bits = unsafe { read_whole(host, piece) };
+                        }
+                        self.registers.set(element, lane, extend(ty, (bits >> shift) as u64));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn address_of(&self, base: Operand, access: Access, lane: u32) -> u64 {
+        let address = self.registers.get(base, lane).wrapping_add_signed(access.offset.into());
+        if base.class == Class::Wide { address } else { address & u64::from(u32::MAX) }
+    }
+}
+
+/// An element as its register holds it, given bits that end in it.
+#[inline(always)]
+fn extend(ty: Type, bits: u64) -> u64 {
+    let unused = 64 - ty.bits();
+    if matches!(ty, Type::S8 | Type::S16) {
+        ((bits << unused) as i64 >> unused) as u64
+    } else {
+        bits << unused >> unused
+    }
+}
+
+/// Reads 1, 2, 4, 8 or 16 bytes so that no other thread's write can split them.
+///
+/// # Safety
+/// They must be valid and aligned to their size.
+#[inline(always)]
+pub(super) unsafe fn read_whole(host: *mut u8, bytes: u32) -> u128 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match bytes {
+            1 => AtomicU8::from_ptr(host).load(Ordering::Relaxed).into(),
+            2 => AtomicU16::from_ptr(host.cast()).load(Ordering::Relaxed).into(),
+            4 => AtomicU32::from_ptr(host.cast()).load(Ordering::Relaxed).into(),
+            8 => AtomicU64::from_ptr(host.cast()).load(Ordering::Relaxed).into(),
+            _ => AtomicU128::from_ptr(host.cast()).load(Ordering::Relaxed),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`read_whole`], and the bytes must be writable.
+#[inline(always)]
+pub(super) unsafe fn write_whole(host: *mut u8, bytes: u32, bits: u128) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match bytes {
+            1 => AtomicU8::from_ptr(host).store(bits as u8, Ordering::Relaxed),
+            2 => AtomicU16::from_ptr(host.cast()).store(bits as u16, Ordering::Relaxed),
+            4 => AtomicU32::from_ptr(host.cast()).store(bits as u32, Ordering::Relaxed),
+            8 => AtomicU64::from_ptr(host.cast()).store(bits as u64, Ordering::Relaxed),
+            _ => AtomicU128::from_ptr(host.cast()).store(bits, Ordering::Relaxed),
+        }
+    }
+}

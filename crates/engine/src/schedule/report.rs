@@ -1,0 +1,139 @@
+//! Words a fault or a deadlock for the user.
+
+use std::fmt::Write;
+
+use warploom_ir::Demangled;
+
+use super::block::Block;
+use super::cluster::Cluster;
+use crate::code::Code;
+use crate::execute::{Core, Group, Trouble, Wait, Warp};
+use crate::run::unflatten;
+use crate::{Fault, FaultKind};
+
+const MOST_CALLERS: usize = 8;
+const MOST_BLOCKS: usize = 4;
+
+pub(super) fn internal(cause: &str) -> Fault {
+    Fault { kind: FaultKind::Internal, message: format!("internal error: {cause}") }
+}
+
+#[cold]
+pub(super) fn fault(core: &Core, warp: &Warp, group: Group, trouble: &Trouble) -> Fault {
+    let run = core.run;
+    let title = match trouble.kind {
+        FaultKind::IllegalAddress => "illegal address",
+        FaultKind::MisalignedAddress => "misaligned address",
+        FaultKind::InvalidAddressSpace => "invalid address space",
+        FaultKind::StackOverflow => "stack overflow",
+        FaultKind::InvalidTarget => "invalid call or branch",
+        FaultKind::IllegalInstruction => "illegal instruction",
+        FaultKind::Trap => "trap",
+        FaultKind::Unsupported => "unsupported code",
+        FaultKind::Assert | FaultKind::Deadlock | FaultKind::Internal => "fault",
+    };
+    let thread = unflatten((warp.index * run.warp_width + trouble.lane).into(), run.launch.block);
+    let mut message = format!(
+        "{title} in kernel {}: {}\n  by thread {} of block {}\n  at {}",
+        Demangled(&run.kernel.name),
+        trouble.cause,
+        point(thread),
+        point(core.block.id),
+        place(&run.kernel.code, group.pc)
+    );
+    for caller in warp.callers(group).take(MOST_CALLERS) {
+        _ = write!(message, "\n  called from {}", place(&run.kernel.code, caller));
+    }
+    if group.depth as usize > MOST_CALLERS {
+        _ = write!(message, "\n  and {} more calls", group.depth as usize - MOST_CALLERS);
+    }
+    if run.kernel.code.routines.iter().all(|routine| routine.positions.is_empty()) {
+        message += "\n  (compile with -lineinfo to see the source line)";
+    }
+    Fault { kind: trouble.kind, message }
+}
+
+#[cold]
+pub(super) fn deadlock(core: &mut Core, clusters: &mut [Cluster]) -> Fault {
+    let run = core.run;
+    let mut message = format!("deadlock in kernel {}: no warp can move", Demangled(&run.kernel.name));
+    let mut blocks = 0;
+    for Cluster { blocks: members, shared } in clusters.iter_mut() {
+        for block in members.iter_mut().filter(|block| block.live != 0) {
+            blocks += 1;
+            if blocks <= MOST_BLOCKS {
+                block.enter(core, shared);
+                describe_block(core, block, &mut message);
+            }
+        }
+    }
+    if blocks > MOST_BLOCKS {
+        _ = write!(message, "\n  and {} more blocks", blocks - MOST_BLOCKS);
+    }
+    if run.unclaimed() > 0 && clusters.len() > 1 {
+        let resident = run.launch.resident_blocks;
+        _ = write!(message, "\n  the chip holds {resident} of the grid's blocks at once, so the rest cannot start");
+    }
+    Fault { kind: FaultKind::Deadlock, message }
+}
+
+/// Lists what each warp waits for, folding neighbours that agree.
+fn describe_block(core: &mut Core, block: &mut Block, message: &mut String) {
+    let waits: Vec<_> = (0..block.warps.len()).map(|index| (index, describe_warp(core, block, index))).collect();
+    for alike in waits.chunk_by(|a, b| a.1 == b.1) {
+        let warps = match alike {
+            [first, .., last] => format!("warps {} to {}", first.0, last.0),
+            _ => format!("warp {}", alike[0].0),
+        };
+        for wait in &alike[0].1 {
+            _ = write!(message, "\n  block {}, {warps}, {wait}", point(block.id));
+        }
+    }
+}
+
+fn describe_warp(core: &mut Core, block: &mut Block, index: usize) -> Vec<String> {
+    let (warp, run) = (&mut block.warps[index], core.run);
+    let held = block.barriers.holding(warp.index).map(|(number, barrier)| {
+        let expected = if barrier.expected == 0 { block.live.count_ones() } else { barrier.expected.into() };
+        format!("waiting at barrier {number}, which {} of {expected} warps have reached,", barrier.arrived)
+    });
+    // A warp that a barrier holds is ready for the step after it.
+    let ready = warp.ready.iter().map(|&group| match held {
+        Some(_) => (Group { pc: group.pc - 1, ..group }, Wait::Barrier),
+        None => (group, Wait::Turn),
+    });
+    let groups: Vec<_> = ready.chain(warp.waiting.iter().copied()).collect();
+    let describe = |(group, wait): (Group, Wait)| {
+        let what = match wait {
+            Wait::Turn => "spinning on memory that nothing will write".into(),
+            Wait::Cluster => "waiting at the cluster's barrier".into(),
+            Wait::Members => format!(
+                "waiting for lanes {:#010x} of the mask",
+                core.missing_members(warp, group.lanes.trailing_zeros())
+            ),
+            Wait::Barrier => held.clone().unwrap_or_else(|| "waiting for the rest of the warp at a barrier".into()),
+        };
+        format!("lanes {:#010x}: {what} at {}", group.lanes, place(&run.kernel.code, group.pc))
+    };
+    groups.into_iter().map(describe).collect()
+}
+
+fn point([x, y, z]: [u32; 3]) -> String {
+    format!("({x},{y},{z})")
+}
+
+/// A step's source line with the calls that it was inlined at, or else its line in the module's text.
+fn place(code: &Code, pc: u32) -> String {
+    let (routine, location) = code.origins[pc as usize];
+    let own = &code.routines[routine as usize];
+    let position = |id: warploom_ir::PositionId| &own.positions[id.index()];
+    let chain = std::iter::successors(location.source.map(position), |inner| inner.inlined_at.map(position));
+    let lines: Vec<_> =
+        chain.filter(|source| source.line > 0).map(|source| format!("{}:{}", source.file, source.line)).collect();
+    let mut text =
+        if lines.is_empty() { format!("PTX line {}", location.input_line) } else { lines.join(", inlined at ") };
+    if routine > 0 {
+        _ = write!(text, " in {}", Demangled(&own.name));
+    }
+    text
+}

@@ -1,0 +1,152 @@
+//! One host thread's work on a grid.
+//!
+//! It runs one cluster at a time, and reuses its storage for the next, so memory does not grow with the grid. Only
+//! when a cluster waits for others does it take on more, up to what the chip would hold.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::cluster::Cluster;
+use super::stall::{Census, Watch};
+use super::{Progress, report};
+use crate::Fault;
+use crate::execute::Core;
+use crate::float_env::DefaultFloatEnv;
+use crate::run::Run;
+
+/// Waking a helper takes about as long as this many steps of a warp.
+const STEPS_WORTH_HELP: u64 = 4096;
+/// The rounds that a working cluster gets before the others. It may be waiting in a way that does not show.
+const ROUNDS_IN_A_ROW: u32 = 64;
+/// The rounds of spinning that give another host thread time to end the wait, before more clusters are taken on.
+const PATIENCE: usize = 256;
+
+/// What the workers of one launch count together.
+#[derive(Default)]
+struct Crew {
+    census: Census,
+    /// Resident clusters beyond each worker's first.
+    extra_clusters: AtomicU64,
+}
+
+pub(crate) fn run_grid(run: &Run) {
+    let crew = Crew::default();
+    let work = |call_helpers: &dyn Fn(u64)| {
+        let _environment = DefaultFloatEnv::enter();
+        let result = catch_unwind(AssertUnwindSafe(|| Worker::new(run, &crew)?.work(call_helpers)));
+        if let Err(fault) = result.unwrap_or_else(|_| Err(report::internal("the engine panicked"))) {
+            run.fail(fault);
+        }
+    };
+    run.machine.helpers.with_help(&|| work(&|_| ()), work);
+}
+
+struct Worker<'a> {
+    core: Core<'a>,
+    crew: &'a Crew,
+    watch: Watch<'a>,
+    claimed: Range<u64>,
+    /// Oldest first.
+    resident: Vec<Cluster>,
+    spare: Vec<Cluster>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(run: &'a Run<'a>, crew: &'a Crew) -> Result<Self, Fault> {
+        let core = Core::new(run).map_err(|trouble| report::internal(&trouble.cause))?;
+        Ok(Self { core, crew, watch: crew.census.join(), claimed: 0..0, resident: Vec::new(), spare: Vec::new() })
+    }
+
+    fn work(mut self, call_helpers: &dyn Fn(u64)) -> Result<(), Fault> {
+        let run = self.core.run;
+        let steps = run.unclaimed().saturating_mul(u64::from(run.blocks_per_cluster * run.warps_per_block));
+        let steps = steps.saturating_mul(run.kernel.code.steps.len() as u64);
+        if !self.admit()? {
+            return Ok(());
+        }
+        if steps >= STEPS_WORTH_HELP || run.kernel.code.loops {
+            call_helpers(run.unclaimed());
+        }
+        let mut spun = 0;
+        while !run.has_failed() {
+            match self.pass()? {
+                Progress::Done if !self.admit()? => break,
+                Progress::Done => {}
+                Progress::Spinning if run.has_failed_assertion() => break,
+                Progress::Spinning => {
+                    spun += self.resident.len();
+                    // Doubling keeps the cost linear when all of a large grid has to meet.
+                    if spun >= PATIENCE && self.admit_more(self.resident.len())? {
+                        spun = 0;
+                    } else if spun >= PATIENCE && self.watch.is_deadlocked(&self.resident, run.host) {
+                        return Err(report::deadlock(&mut self.core, &mut self.resident));
+                    }
+                    continue;
+                }
+                Progress::Working | Progress::Blocked => {}
+            }
+            spun = 0;
+            self.watch.saw_progress();
+        }
+        Ok(())
+    }
+
+    /// Gives each resident cluster its turn.
+    fn pass(&mut self) -> Result<Progress, Fault> {
+        let mut progress = Progress::Done;
+        let (mut index, mut tireless) = (0, false);
+        while index < self.resident.len() {
+            let mut own = Progress::Working;
+            for _ in 0..ROUNDS_IN_A_ROW {
+                own = self.resident[index].round(&mut self.core)?;
+                if own != Progress::Working || self.core.run.has_failed() {
+                    break;
+                }
+            }
+            match own {
+                Progress::Blocked => return Err(report::deadlock(&mut self.core, &mut self.resident[index..=index])),
+                Progress::Done => {
+                    self.spare.push(self.resident.remove(index));
+                    if !self.resident.is_empty() {
+                        self.crew.extra_clusters.fetch_sub(1, Relaxed);
+                        progress = Progress::Working;
+                    }
+                    continue;
+                }
+                Progress::Working => tireless = true,
+                Progress::Spinning => {}
+            }
+            progress = progress.max(own);
+            index += 1;
+        }
+        if tireless {
+            self.admit_more(1)?;
+        }
+        Ok(if self.resident.is_empty() { Progress::Done } else { progress })
+    }
+
+    /// Starts the next cluster, if there is one.
+    fn admit(&mut self) -> Result<bool, Fault> {
+        if self.claimed.is_empty() {
+            self.claimed = self.core.run.claim();
+        }
+        let Some(index) = self.claimed.next() else { return Ok(false) };
+        let mut cluster = self.spare.pop().unwrap_or_else(|| Cluster::new(self.core.run));
+        cluster.start(&mut self.core, index)?;
+        self.resident.push(cluster);
+        Ok(true)
+    }
+
+    /// Starts up to `count` clusters beside the resident ones, and says whether it could start any.
+    fn admit_more(&mut self, count: usize) -> Result<bool, Fault> {
+        let (before, extra) = (self.resident.len(), &self.crew.extra_clusters);
+        while self.resident.len() < before + count
+            && extra.load(Relaxed) + 1 < self.core.run.resident_clusters()
+            && self.admit()?
+        {
+            extra.fetch_add(1, Relaxed);
+        }
+        Ok(self.resident.len() > before)
+    }
+}
