@@ -1,0 +1,101 @@
+//! The dynamic linker's auditing interface, as `rtld-audit(7)` describes it.
+//!
+//! There is no hook on symbol binding or on the PLT, so the program's calls cost what they did.
+
+mod elf;
+mod library_search;
+mod native_arch;
+mod object;
+mod process;
+mod program_linker;
+mod static_runtime;
+mod static_tls;
+
+use core::ffi::{CStr, c_char, c_int, c_long, c_uint};
+
+use elf::Elf;
+use object::LinkMap;
+use process::Process;
+
+/// The first version of the interface has all that is used here, and every C library accepts it.
+const INTERFACE_VERSION: c_uint = 1;
+/// The name as it was asked for, before any folder is tried.
+const LA_SER_ORIG: c_uint = 1;
+/// The objects that were being loaded are all there.
+const LA_ACT_CONSISTENT: c_uint = 0;
+
+/// The process, until the libraries that it starts with are loaded. The dynamic linker makes one call at a time.
+static mut STARTING: Option<Process> = None;
+
+/// The library's `DT_INIT`.
+///
+/// # Safety
+/// Only the dynamic linker may call this, with the vectors that the kernel gave the process.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn warploom_audit_start(
+    _: c_int,
+    arguments: *mut *const c_char,
+    environment: *const *const c_char,
+) {
+    // SAFETY: the caller's promise; none of the program's code has run, so there is one thread.
+    unsafe {
+        let process = Process::new(arguments, environment);
+        library_search::remember_folder(&process);
+        static_runtime::remember_page_size(&process);
+        native_arch::replace_in_arguments(&process);
+        static_tls::hide_tunable(&process);
+        STARTING = Some(process);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn la_version(_: c_uint) -> c_uint {
+    INTERFACE_VERSION
+}
+
+/// # Safety
+/// Only the dynamic linker may call this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn la_objsearch(name: *const c_char, _cookie: *mut usize, stage: c_uint) -> *const c_char {
+    if stage != LA_SER_ORIG {
+        return name;
+    }
+    // SAFETY: the name is a terminated string; the linker holds its lock, and copies the answer before it asks again.
+    unsafe { library_search::our_path(CStr::from_ptr(name)).unwrap_or(name) }
+}
+
+/// Called once an object is mapped, and before its relocations and constructors.
+///
+/// # Safety
+/// Only the dynamic linker may call this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn la_objopen(object: &LinkMap, namespace: c_long, _cookie: *mut usize) -> c_uint {
+    if namespace == 0 {
+        program_linker::notice(object);
+    }
+    let Some(file) = object.file() else { return 0 };
+    // SAFETY: the linker makes one call at a time.
+    if let Some(process) = unsafe { STARTING }
+        && !object.is_executable()
+    {
+        static_tls::make_room(&process, Elf(&file));
+    }
+    // SAFETY: none of the object's code has run yet.
+    unsafe { static_runtime::redirect(object, Elf(&file)) };
+    0
+}
+
+/// # Safety
+/// Only the dynamic linker may call this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn la_activity(_cookie: *mut usize, state: c_uint) {
+    if state == LA_ACT_CONSISTENT {
+        // SAFETY: the linker makes one call at a time.
+        unsafe { STARTING = None };
+    }
+}
+
+/// What follows the last slash.
+fn file_name(path: &[u8]) -> &[u8] {
+    path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
+}
