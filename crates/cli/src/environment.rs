@@ -1,0 +1,60 @@
+//! The variables that put a process and all its children on our libraries.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use warploom_chip::Chip;
+
+use crate::cache::Cache;
+use crate::compiler::Compiler;
+use crate::libraries;
+
+pub struct Environment(Vec<(&'static str, OsString)>);
+
+impl Environment {
+    pub fn new(cache: &Cache, chip: &Chip, compiler: Option<&Compiler>) -> Result<Self> {
+        let ours = libraries::folder(cache)?;
+        ensure!(
+            !ours.as_os_str().as_bytes().iter().any(|byte| b":;".contains(byte)),
+            "the dynamic linker cannot use {}, whose path has a `:` or `;`; set XDG_CACHE_HOME to another folder",
+            ours.display()
+        );
+        // An enclosing `warploom run` has an audit library too, and two would fight over the program.
+        let other_auditors = inherited("LD_AUDIT").into_iter().filter(|path| !path.ends_with(libraries::AUDIT));
+        let toolkit = compiler.and_then(Compiler::unlisted_library_folder);
+        let link_folders = inherited("LIBRARY_PATH").into_iter().chain(toolkit).chain([ours.clone()]);
+
+        let mut variables = vec![
+            ("WARPLOOM_GPU", chip.name.as_str().into()),
+            ("WARPLOOM_NATIVE_FLAG", architecture_flag(chip).into()),
+            ("LD_AUDIT", env::join_paths(other_auditors.chain([ours.join(libraries::AUDIT)]))?),
+            ("LD_LIBRARY_PATH", env::join_paths([ours].into_iter().chain(inherited("LD_LIBRARY_PATH")))?),
+            ("LIBRARY_PATH", env::join_paths(link_folders)?),
+        ];
+        // Last, so that `make` and CMake find this nvcc only if they would have found none.
+        if let Some(folder) = compiler.and_then(Compiler::folder_missing_from_path) {
+            variables.push(("PATH", env::join_paths(inherited("PATH").into_iter().chain([folder.into()]))?));
+        }
+        Ok(Self(variables))
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.envs(self.0.iter().map(|(name, value)| (name, value)));
+        command
+    }
+}
+
+/// The nvcc flag that builds for `chip`, with PTX.
+pub fn architecture_flag(chip: &Chip) -> String {
+    format!("-arch=sm_{}{}", chip.capability.major, chip.capability.minor)
+}
+
+/// The entries of a list variable. An empty one has none: an empty entry would mean the current folder.
+fn inherited(name: &str) -> Vec<PathBuf> {
+    env::var_os(name).filter(|list| !list.is_empty()).map_or_else(Vec::new, |list| env::split_paths(&list).collect())
+}

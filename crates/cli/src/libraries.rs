@@ -1,0 +1,60 @@
+//! The executable carries our libraries, so it works wherever it is copied or installed. It unpacks them into the cache.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::cache::{self, Cache};
+
+pub const AUDIT: &str = "libwarploom_audit.so";
+
+macro_rules! built {
+    ($name:literal) => {
+        ($name, include_bytes!(concat!(env!("OUT_DIR"), "/", $name)))
+    };
+}
+
+static LIBRARIES: [(&str, &[u8]); 5] = [
+    ("libwarploom_drivers.so", warploom_embed::include_cdylib!(warploom_drivers)),
+    built!("libwarploom_audit.so"),
+    built!("libcuda.so.1"),
+    built!("libcudart.so.12"),
+    built!("libcudart.so.13"),
+];
+
+/// What `-lcuda` and `-lcudart` look for.
+const LINKS: [(&str, &str); 2] = [("libcuda.so", "libcuda.so.1"), ("libcudart.so", "libcudart.so.13")];
+
+/// The folder that holds the libraries. Each place that warploom is installed in has its own, which keeps its path when
+/// warploom is rebuilt or upgraded there: build systems remember it.
+pub fn folder(cache: &Cache) -> Result<PathBuf> {
+    let folder = cache.entry("libraries", env::current_exe().context("cannot find warploom's own file")?);
+    let version = cache::digest(cache::version_of(&fs::metadata("/proc/self/exe")?));
+    if !holds(&folder, &version) {
+        let _lock = cache::lock(&folder)?;
+        if !holds(&folder, &version) {
+            unpack(&folder, &version)?;
+        }
+    }
+    Ok(folder)
+}
+
+fn holds(folder: &Path, version: &str) -> bool {
+    let mut names = LIBRARIES.iter().map(|(name, _)| name).chain(LINKS.iter().map(|(name, _)| name));
+    fs::read_to_string(folder.join("version")).is_ok_and(|found| found == version)
+        && names.all(|name| folder.join(name).exists())
+}
+
+fn unpack(folder: &Path, version: &str) -> Result<()> {
+    for (name, bytes) in LIBRARIES {
+        cache::write(&folder.join(name), bytes)?;
+    }
+    for (name, target) in LINKS {
+        cache::replace(&folder.join(name), |link| {
+            symlink(target, link).with_context(|| format!("cannot link {name}"))
+        })?;
+    }
+    cache::write(&folder.join("version"), version.as_bytes())
+}

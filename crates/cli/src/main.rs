@@ -1,0 +1,51 @@
+//! The `warploom` command.
+
+mod arguments;
+mod cache;
+mod compiler;
+mod environment;
+mod gpus;
+mod launch;
+mod libraries;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use arguments::{Arguments, Verb};
+use cache::Cache;
+use launch::CannotStart;
+
+fn main() -> ExitCode {
+    let Err(error) = execute(Arguments::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("warploom: {error:#}");
+    error.downcast_ref::<CannotStart>().map_or(ExitCode::FAILURE, CannotStart::exit_code)
+}
+
+fn execute(Arguments { install_nvcc, verb }: Arguments) -> Result<()> {
+    let Some(verb) = verb else {
+        if !install_nvcc {
+            Arguments::command().error(clap::error::ErrorKind::MissingSubcommand, "a command is needed").exit();
+        }
+        return print(compiler::install(&Cache::open()?)?.display());
+    };
+    if install_nvcc {
+        compiler::install_unless_found(&Cache::open()?)?;
+    }
+    match verb {
+        Verb::Run(target) => Err(launch::become_process(launch::target(&target)?)),
+        Verb::Nvcc { arguments } => Err(launch::become_process(launch::nvcc(&arguments)?)),
+        Verb::Gpus { name, json } => print(gpus::describe(name.as_deref(), json)?),
+        Verb::Libdir => print(libraries::folder(&Cache::open()?)?.display()),
+    }
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests that go through the `warploom` command. They are one binary, which links once; each module is an area.
+//!
+//! The CUDA sources are in `tests/programs`. The compiler is the one that `warploom nvcc` finds, or else fetches, so
+//! `NVCC=/path/to/nvcc cargo test` tries another.
+
+mod command_line;
+mod compiler;
+mod loading;
+mod source_files;
+mod support;
