@@ -1,0 +1,67 @@
+"""Times one OpenCL twin on PoCL and prints a line of JSON. Needs pyopencl and numpy.
+
+Usage: time_pocl.py KERNEL SIZE LAUNCHES. Inputs, warm-up, work and checksum are those of the CUDA program.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+
+
+def ramp(length: int, period: int) -> Any:
+    return (np.arange(length) % period).astype(np.float32)
+
+
+def problem(kernel: str, n: int) -> tuple[tuple[int, ...], tuple[int, ...], list[Any]]:
+    """The global size, the local size and the arguments, of which the last is the output."""
+    blocks, side = (n + 255) // 256, (n + 15) // 16 * 16
+    if kernel == "saxpy":
+        return (blocks * 256,), (256,), [np.int32(n), np.float32(2), ramp(n, 251), ramp(n, 127)]
+    if kernel == "sgemm":
+        return (n, n), (16, 16), [np.int32(n), ramp(n * n, 7), ramp(n * n, 5), np.zeros(n * n, np.float32)]
+    if kernel == "mandelbrot":
+        step = np.float32(3) / np.float32(n)
+        return (side, side), (16, 16), [np.int32(n), step, np.int32(256), np.zeros(n * n, np.int32)]
+    return (blocks * 256,), (256,), [np.int32(n), ramp(n, 251), np.zeros(blocks, np.float32)]
+
+
+def main(name: str, size: int, launches: int) -> None:
+    platform = next((found for found in cl.get_platforms() if "Portable" in found.name), None)
+    if platform is None:
+        sys.exit("PoCL is not among the OpenCL platforms")
+    device = platform.get_devices(cl.device_type.CPU)[0]
+    context = cl.Context([device])
+    queue = cl.CommandQueue(context)
+    source = (Path(__file__).parent / "programs/kernels.cl").read_text()
+    kernel = cl.Kernel(cl.Program(context, source).build(), name)
+
+    grid, block, host = problem(name, size)
+    flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
+    arguments = [cl.Buffer(context, flags, hostbuf=it) if isinstance(it, np.ndarray) else it for it in host]
+    kernel.set_args(*arguments)
+    cl.enqueue_nd_range_kernel(queue, kernel, grid, block).wait()  # The first launch compiles.
+    start = time.perf_counter()
+    for _ in range(launches):
+        cl.enqueue_nd_range_kernel(queue, kernel, grid, block)
+    queue.finish()
+    seconds = time.perf_counter() - start
+
+    cl.enqueue_copy(queue, host[-1], arguments[-1])
+    output = host[-1].astype(np.int64)
+    work = launches * {"sgemm": size**3, "mandelbrot": int(output.sum())}.get(name, size)
+    result = {
+        "version": platform.version.split("  ")[0],
+        "threads": device.max_compute_units,
+        "ns_per_unit": 1e9 * seconds / work,
+        "checksum": int((output * (np.arange(output.size) % 1009 + 1)).sum()),
+    }
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
