@@ -64,7 +64,7 @@ impl Machine {
     pub fn launch(&self, kernel: &Kernel, launch: &Launch, host: &dyn Host) -> Result<(), Fault> {
         let run = Run::new(self, kernel, launch, host, self.launches.fetch_add(1, Ordering::Relaxed) + 1);
         schedule::run_grid(&run);
-        run.result()
+        run.finish()
     }
 
     pub(crate) fn clock(&self) -> u64 {

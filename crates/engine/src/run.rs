@@ -57,6 +57,8 @@ pub(crate) struct Run<'a> {
     end_cluster: AtomicU64,
     failed: AtomicBool,
     fault: Mutex<Option<Fault>>,
+    /// By cluster.
+    output: Mutex<Vec<(u64, Vec<u8>)>>,
     /// By block and thread.
     assertions: Mutex<Vec<((u64, u32), String)>>,
 }
@@ -95,6 +97,7 @@ impl<'a> Run<'a> {
             end_cluster: AtomicU64::new(clusters.iter().map(|&count| u64::from(count)).product()),
             failed: AtomicBool::new(false),
             fault: Mutex::new(None),
+            output: Mutex::default(),
             assertions: Mutex::default(),
         }
     }
@@ -128,6 +131,15 @@ impl<'a> Run<'a> {
         self.failed.load(Relaxed)
     }
 
+    /// Clusters that cannot wait for each other print in their order, whichever host threads ran them.
+    pub fn print(&self, block: [u32; 3], text: Vec<u8>) {
+        if self.kernel.code.polls {
+            return self.host.print(&text);
+        }
+        let cluster = flatten([0, 1, 2].map(|axis| block[axis] / self.cluster[axis]), self.clusters);
+        self.output.lock().push((cluster, text));
+    }
+
     /// As on a GPU, the blocks that would be running beside this one still get to report their own failures.
     pub fn fail_assertion(&self, block: [u32; 3], thread: u32, text: String) {
         self.end_cluster.fetch_min(self.next_cluster.load(Relaxed).saturating_add(self.resident_clusters()), Relaxed);
@@ -141,7 +153,10 @@ impl<'a> Run<'a> {
     }
 
     /// A failed assertion comes first, since any other fault may be its consequence.
-    pub fn result(self) -> Result<(), Fault> {
+    pub fn finish(self) -> Result<(), Fault> {
+        let mut output = self.output.into_inner();
+        output.sort_by_key(|&(cluster, _)| cluster);
+        output.iter().for_each(|(_, text)| self.host.print(text));
         let mut assertions = self.assertions.into_inner();
         if assertions.is_empty() {
             return self.fault.into_inner().map_or(Ok(()), Err);

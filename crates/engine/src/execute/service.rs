@@ -20,7 +20,7 @@ impl Core<'_> {
                 Service::Printf => {
                     let read = &mut |address, into: &mut [u8]| self.read_bytes(warp, lane, address, into);
                     let (text, result) = printf::format(args[0], args[1], read)?;
-                    run.host.print(&text);
+                    run.print(self.block.id, text);
                     result.into()
                 }
                 Service::Malloc => machine.heap.allocate(&machine.memory, run.launch.heap_bytes, args[0]).unwrap_or(0),

@@ -1,0 +1,5 @@
+//! Kernels run through the engine's interface.
+
+mod random_programs;
+mod support;
+mod transfers;
