@@ -7,6 +7,9 @@ mod architecture;
 mod container;
 mod error;
 mod link;
+mod source;
+mod syntax;
+mod translate;
 
 pub use container::Image;
 pub use error::{Error, ErrorKind};
