@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use warploom_ir::Demangled;
 
+use super::Progress;
 use super::block::Block;
 use super::cluster::Cluster;
 use crate::code::Code;
@@ -54,7 +55,7 @@ pub(super) fn fault(core: &Core, warp: &Warp, group: Group, trouble: &Trouble) -
 }
 
 #[cold]
-pub(super) fn deadlock(core: &mut Core, clusters: &mut [Cluster]) -> Fault {
+pub(super) fn deadlock(core: &mut Core, clusters: &mut [Cluster], progress: Progress) -> Fault {
     let run = core.run;
     let mut message = format!("deadlock in kernel {}: no warp can move", Demangled(&run.kernel.name));
     let mut blocks = 0;
@@ -68,9 +69,9 @@ pub(super) fn deadlock(core: &mut Core, clusters: &mut [Cluster]) -> Fault {
         }
     }
     if blocks > MOST_BLOCKS {
-        _ = write!(message, "\n  and {} more blocks", blocks - MOST_BLOCKS);
+        message += "\n  and more blocks";
     }
-    if run.unclaimed() > 0 && clusters.len() > 1 {
+    if run.unclaimed() > 0 && progress == Progress::Spinning {
         let resident = run.launch.resident_blocks;
         _ = write!(message, "\n  the chip holds {resident} of the grid's blocks at once, so the rest cannot start");
     }

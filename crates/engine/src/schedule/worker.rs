@@ -80,7 +80,7 @@ impl<'a> Worker<'a> {
                     if spun >= PATIENCE && self.admit_more(self.resident.len())? {
                         spun = 0;
                     } else if spun >= PATIENCE && self.watch.is_deadlocked(&self.resident, run.host) {
-                        return Err(report::deadlock(&mut self.core, &mut self.resident));
+                        return Err(report::deadlock(&mut self.core, &mut self.resident, Progress::Spinning));
                     }
                     continue;
                 }
@@ -105,7 +105,9 @@ impl<'a> Worker<'a> {
                 }
             }
             match own {
-                Progress::Blocked => return Err(report::deadlock(&mut self.core, &mut self.resident[index..=index])),
+                Progress::Blocked => {
+                    return Err(report::deadlock(&mut self.core, &mut self.resident[index..=index], own));
+                }
                 Progress::Done => {
                     self.spare.push(self.resident.remove(index));
                     if !self.resident.is_empty() {

@@ -1,5 +1,7 @@
 //! Kernels run through the engine's interface.
 
+mod fusion;
 mod random_programs;
 mod support;
 mod transfers;
+mod waiting;

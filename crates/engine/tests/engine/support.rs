@@ -127,3 +127,15 @@ impl Random {
         choices[self.below(choices.len())]
     }
 }
+
+/// A kernel with this PTX body, which has `data`, `thread`, `block`, and registers `r0` to `r7` and `p0` to `p3`.
+pub fn kernel_of(body: &str) -> warploom_ir::Module {
+    let text = format!(
+        ".version 8.0\n.target sm_90\n.address_size 64\n.entry test(.param .u64 address) {{
+        .reg .b64 data; .reg .b32 thread, block, r<8>; .reg .pred p<4>;
+        ld.param.u64 data, [address]; mov.u32 thread, %tid.x; mov.u32 block, %ctaid.x;
+        {body}\nret; }}"
+    );
+    let image = warploom_ptx::Image::parse(text.as_bytes()).unwrap();
+    warploom_ptx::link(&[image], warploom_ptx::Target { major: 9, minor: 0 }).unwrap().module
+}
