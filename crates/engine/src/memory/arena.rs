@@ -99,6 +99,11 @@ impl Arena {
         }
     }
 
+    /// The host's pointer to an address of the arena, whether its page is mapped or not.
+    pub fn behind(&self, address: u64) -> *mut libc::c_void {
+        (self.host + (address - self.base) as usize) as _
+    }
+
     fn pages(&self, range: &Range<u64>) -> Range<usize> {
         ((range.start - self.base) / PAGE) as usize..(range.end - self.base).div_ceil(PAGE) as usize
     }

@@ -1,7 +1,9 @@
 //! Global memory: everything that all threads of a device can address.
 
 mod arena;
+mod fill;
 mod heap;
+mod mapping;
 mod ranges;
 mod window;
 
@@ -15,6 +17,7 @@ use memmap2::{MmapOptions, MmapRaw};
 use parking_lot::{Mutex, RwLock};
 
 use arena::{Arena, PAGE};
+pub use mapping::Physical;
 use ranges::Ranges;
 
 /// The arena starts with the constant variables of all modules, so that a constant address fits 32 bits.
@@ -43,12 +46,21 @@ pub enum Kind {
     Device,
     /// As `Device`, in the constant bank.
     Constant,
+    /// As `Device`: addresses at which the program maps [`Physical`] memory.
+    Reserved,
     /// Host memory with the same address on the device. It does not count against the device's capacity.
     Pinned,
     /// As `Pinned`.
     Managed,
     /// As `Pinned`, and owned by the program.
     Registered { writable: bool },
+}
+
+impl Kind {
+    /// Whether the host can dereference it.
+    pub fn is_on_host(self) -> bool {
+        !matches!(self, Kind::Device | Kind::Constant | Kind::Reserved)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,13 +72,13 @@ pub struct Allocation {
 
 impl Allocation {
     fn in_arena(&self) -> bool {
-        matches!(self.kind, Kind::Device | Kind::Constant)
+        !self.kind.is_on_host()
     }
 
     /// The end of what the device can reach through it.
     pub(crate) fn reachable_end(&self) -> u64 {
         match self.kind {
-            Kind::Registered { .. } => self.address + self.size,
+            Kind::Registered { .. } | Kind::Reserved => self.address + self.size,
             Kind::Pinned | Kind::Managed => self.address + self.size.max(1).next_multiple_of(HOST_PAGE),
             Kind::Device | Kind::Constant => self.address + self.size.max(1).next_multiple_of(ALIGNMENT),
         }
@@ -109,7 +121,7 @@ impl Memory {
         self.free.lock().bytes
     }
 
-    /// Allocates any kind but `Registered`. Device memory may hold what an earlier allocation left.
+    /// Allocates any kind but `Registered` and `Reserved`. Device memory may hold what an earlier allocation left.
     pub fn allocate(&self, size: u64, kind: Kind) -> Result<u64, MemoryError> {
         self.allocate_aligned(size, ALIGNMENT, kind)
     }
@@ -186,6 +198,16 @@ impl Memory {
         let allocations = self.allocations.read();
         let (_, &(allocation, _)) = allocations.range(..=address).next_back()?;
         (address < allocation.reachable_end()).then_some(allocation)
+    }
+
+    /// Whether an address lies in the device's own range, allocated or not.
+    pub fn is_device_address(&self, address: u64) -> bool {
+        address.wrapping_sub(self.arena.base) < self.arena.size
+    }
+
+    /// Whether the host and kernels have any memory in common.
+    pub fn has_host_memory(&self) -> bool {
+        self.allocations.read().values().any(|(allocation, _)| allocation.kind.is_on_host())
     }
 
     /// The host's pointer to a range that a kernel could access. Like a GPU, this checks pages and not allocations.

@@ -25,10 +25,21 @@ impl Ranges {
         let roomy = || self.by_length.range((size.checked_add(align - 1)?, 0)..).next();
         let &(length, start) = tight.or_else(roomy)?;
         let taken = start.next_multiple_of(align);
-        self.remove(start..start + length);
-        self.insert(start..taken);
-        self.insert(taken + size..start + length);
+        self.cut(start..start + length, taken..taken + size);
         Some(taken)
+    }
+
+    /// Takes exactly this range, if it is free.
+    pub fn take_at(&mut self, address: u64, size: u64) -> bool {
+        let before = self.by_start.range(..=address).next_back().map(|(&start, &end)| start..end);
+        let free = before.filter(|free| address.saturating_add(size) <= free.end);
+        free.map(|free| self.cut(free, address..address + size)).is_some()
+    }
+
+    fn cut(&mut self, free: Range<u64>, taken: Range<u64>) {
+        self.remove(free.clone());
+        self.insert(free.start..taken.start);
+        self.insert(taken.end..free.end);
     }
 
     pub fn give_back(&mut self, mut range: Range<u64>) {
