@@ -3,3 +3,4 @@
 #[macro_use]
 pub mod ffi;
 pub mod cuda;
+mod device;

@@ -113,8 +113,7 @@ impl<T> Argument for Option<Out<T>> {
     }
 }
 
-/// `const T*` whose length is given elsewhere. Inside a structure it has the layout of that pointer.
-#[repr(transparent)]
+/// `const T*` whose length is given elsewhere.
 pub struct List<T>(*const T);
 
 impl<T> List<T> {

@@ -62,6 +62,19 @@ impl<Kind> PartialEq for Handle<Kind> {
 
 impl<Kind> Eq for Handle<Kind> {}
 
+/// Later handles are greater.
+impl<Kind> Ord for Handle<Kind> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<Kind> PartialOrd for Handle<Kind> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl<Kind> Hash for Handle<Kind> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.hash(state);

@@ -6,6 +6,8 @@ mod argument;
 mod entry;
 pub mod fork;
 mod handle;
+pub mod host_memory;
+pub mod libraries;
 pub mod message;
 
 pub use argument::{Argument, BadPointer, List, Out, OutList, Untyped};

@@ -1,12 +1,16 @@
 //! How a call fails: a code for the program and, where the code alone would puzzle, a message for the user.
 
+use warploom_device::{self as device, Fault, FaultKind, Limit};
+use warploom_ir::TranslateErrorKind;
+use warploom_ptx as ptx;
+
 use super::result::CUresult;
 use crate::ffi::{self, BadPointer, message};
 
 pub type Status = CUresult;
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Error {
     pub code: CUresult,
     pub message: Option<String>,
@@ -41,8 +45,66 @@ impl From<BadPointer> for Error {
     }
 }
 
-/// Runs the body of an entry point.
+impl From<&Fault> for CUresult {
+    fn from(fault: &Fault) -> Self {
+        match fault.kind {
+            FaultKind::IllegalAddress | FaultKind::StackOverflow => Self::ILLEGAL_ADDRESS,
+            FaultKind::MisalignedAddress => Self::MISALIGNED_ADDRESS,
+            FaultKind::InvalidAddressSpace => Self::INVALID_ADDRESS_SPACE,
+            FaultKind::InvalidTarget => Self::INVALID_PC,
+            FaultKind::IllegalInstruction => Self::ILLEGAL_INSTRUCTION,
+            FaultKind::Assert => Self::ASSERT,
+            FaultKind::Trap | FaultKind::Deadlock => Self::LAUNCH_FAILED,
+            FaultKind::Unsupported => Self::NOT_SUPPORTED,
+            FaultKind::Internal => Self::UNKNOWN,
+        }
+    }
+}
+
+impl From<device::Error> for Error {
+    fn from(error: device::Error) -> Self {
+        let code = match &error {
+            // It was reported when it happened.
+            device::Error::Fault(fault) => return CUresult::from(fault).into(),
+            device::Error::Invalid(_) => CUresult::INVALID_VALUE,
+            device::Error::OutOfMemory(_) => CUresult::OUT_OF_MEMORY,
+            device::Error::Translate(error) => match error.kind {
+                TranslateErrorKind::Invalid => CUresult::INVALID_PTX,
+                TranslateErrorKind::Unsupported => CUresult::NOT_SUPPORTED,
+            },
+            device::Error::Launch { limit, .. } => match limit {
+                Limit::Shape | Limit::SharedMemory => CUresult::INVALID_VALUE,
+                Limit::Resources => CUresult::LAUNCH_OUT_OF_RESOURCES,
+                Limit::Cluster => CUresult::INVALID_CLUSTER_SIZE,
+                Limit::Residency => CUresult::COOPERATIVE_LAUNCH_TOO_LARGE,
+            },
+        };
+        code.because(error)
+    }
+}
+
+impl From<ptx::Error> for Error {
+    fn from(error: ptx::Error) -> Self {
+        let code = match error.kind {
+            ptx::ErrorKind::InvalidPtx | ptx::ErrorKind::UndefinedSymbol => CUresult::INVALID_PTX,
+            ptx::ErrorKind::InvalidImage => CUresult::INVALID_IMAGE,
+            ptx::ErrorKind::NoPtx | ptx::ErrorKind::UnsupportedTarget => CUresult::NO_BINARY_FOR_GPU,
+            ptx::ErrorKind::UnsupportedVersion => CUresult::UNSUPPORTED_PTX_VERSION,
+        };
+        code.because(error)
+    }
+}
+
+/// Runs the body of an entry point, if the driver can be used here.
 pub fn enter(name: &'static str, body: impl FnOnce() -> Result) -> CUresult {
+    enter_anytime(name, || {
+        super::init::check_usable()?;
+        body()
+    })
+}
+
+/// As [`enter`], for the few entry points that work before `cuInit`.
+pub fn enter_anytime(name: &'static str, body: impl FnOnce() -> Result) -> CUresult {
     match ffi::catch_panic(name, body) {
         Some(Ok(())) => CUresult::SUCCESS,
         Some(Err(error)) => {

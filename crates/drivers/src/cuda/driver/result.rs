@@ -1,5 +1,6 @@
 //! The codes that entry points return, with their names and descriptions.
 
+use super::error::enter_anytime as enter;
 use super::prelude::*;
 
 #[repr(transparent)]

@@ -117,3 +117,38 @@ pub struct CUgraphExecUpdateResultInfo {
     pub error_node: CUgraphNode,
     pub error_from_node: CUgraphNode,
 }
+
+/// Before CUDA 12.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
+    pub function: CUfunction,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub parameters: *mut *mut c_void,
+    pub extra: *mut *mut c_void,
+}
+
+impl From<&CUDA_KERNEL_NODE_PARAMS_v1> for CUDA_KERNEL_NODE_PARAMS {
+    fn from(old: &CUDA_KERNEL_NODE_PARAMS_v1) -> Self {
+        let &CUDA_KERNEL_NODE_PARAMS_v1 { function, grid, block, shared_bytes, parameters, extra } = old;
+        Self {
+            function,
+            grid,
+            block,
+            shared_bytes,
+            parameters,
+            extra,
+            kernel: CUkernel::NULL,
+            context: CUcontext::NULL,
+        }
+    }
+}
+
+impl From<CUDA_KERNEL_NODE_PARAMS> for CUDA_KERNEL_NODE_PARAMS_v1 {
+    fn from(new: CUDA_KERNEL_NODE_PARAMS) -> Self {
+        let CUDA_KERNEL_NODE_PARAMS { function, grid, block, shared_bytes, parameters, extra, .. } = new;
+        Self { function, grid, block, shared_bytes, parameters, extra }
+    }
+}

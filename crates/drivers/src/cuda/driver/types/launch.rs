@@ -30,6 +30,12 @@ pub const CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: u32 = 12;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CUlaunchAttributeValue(pub [u32; 16]);
 
+impl CUlaunchAttributeValue {
+    pub fn word(value: u32) -> Self {
+        Self(std::array::from_fn(|index| if index == 0 { value } else { 0 }))
+    }
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CUlaunchAttribute {

@@ -12,6 +12,11 @@ pub const CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: u32 = 9;
 pub const CU_MEM_LOCATION_TYPE_DEVICE: u32 = 1;
 pub const CU_MEM_LOCATION_TYPE_HOST: u32 = 2;
 
+pub const CU_MEM_ALLOCATION_TYPE_PINNED: u32 = 1;
+
+pub const CU_MEM_ACCESS_READ: u32 = 1;
+pub const CU_MEM_ACCESS_READ_WRITE: u32 = 3;
+
 /// The host, where a device's ordinal is expected.
 pub const CU_DEVICE_CPU: i32 = -1;
 pub const CU_DEVICE_INVALID: i32 = -2;

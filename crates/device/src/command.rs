@@ -1,0 +1,48 @@
+//! The work that streams take.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use warploom_engine::Fault;
+
+use crate::{Comparison, Event, Fill, Launch, Transfer, Word};
+
+/// It is told of its context's fault, if there has been one.
+pub type HostCall = Arc<dyn Fn(Option<&Fault>) + Send + Sync>;
+
+/// A command is cheap to clone and may be submitted any number of times.
+#[derive(Clone)]
+pub enum Command {
+    Launch(Arc<Launch>),
+    Copy(Arc<Transfer>),
+    Fill(Fill),
+    Store(Word),
+    /// Holds its stream up until memory compares so with the word.
+    Await(Word, Comparison),
+    /// Runs on one of the device's threads. It must not wait for the device.
+    Call(HostCall),
+    Record(Event),
+    /// Waits for the event as it stands at submission.
+    Wait(Event),
+    /// Keeps something alive until its stream gets here.
+    Hold(Arc<dyn Any + Send + Sync>),
+    Nothing,
+}
+
+/// A command's place in its batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step(pub(crate) usize);
+
+/// Commands that wait only for the ones they name, so that branches can run side by side.
+#[derive(Default)]
+pub struct Batch {
+    pub(crate) steps: Vec<(Command, SmallVec<[Step; 2]>)>,
+}
+
+impl Batch {
+    pub fn push(&mut self, command: Command, after: impl IntoIterator<Item = Step>) -> Step {
+        self.steps.push((command, after.into_iter().collect()));
+        Step(self.steps.len() - 1)
+    }
+}

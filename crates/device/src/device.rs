@@ -1,0 +1,112 @@
+//! One GPU.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use warploom_chip::Chip;
+use warploom_engine::memory::{Kind, Memory};
+use warploom_engine::{Config, Fault, Machine};
+
+use crate::scheduler::Scheduler;
+use crate::{Error, Result};
+
+/// Past this much, what kernels print is passed on without waiting for a synchronisation.
+const MOST_HELD_OUTPUT: usize = 16 << 20;
+
+/// Where a device's words go. It is called from any thread.
+pub trait Console: Send + Sync {
+    /// What kernels have printed since the host last synchronised.
+    fn print(&self, text: &[u8]);
+
+    /// The fault that ended a context, as soon as it happens.
+    fn report(&self, fault: &Fault);
+}
+
+/// Clones are the same device.
+#[derive(Clone)]
+pub struct Device(Arc<Parts>);
+
+struct Parts {
+    chip: Chip,
+    machine: Arc<Machine>,
+    scheduler: Arc<Scheduler>,
+    console: Box<dyn Console>,
+    output: Mutex<Vec<u8>>,
+}
+
+impl Device {
+    /// `threads` host threads share each launch. With one, commands also run in the order of their submission, unless
+    /// one holds the others up. No thread starts before there is work for it.
+    pub fn new(chip: Chip, threads: usize, console: Box<dyn Console>) -> Result<Self> {
+        let machine = Machine::new(Config {
+            memory_bytes: chip.memory.global_bytes,
+            warp_width: chip.warp_width,
+            sm_count: chip.sm_count,
+            warps_per_sm: chip.sm.max_warps,
+            clock_hz: u64::from(chip.clocks.core_mhz) * 1_000_000,
+            reserved_shared_bytes: chip.block.reserved_shared_bytes,
+            threads,
+        })?;
+        let scheduler = Scheduler::new(threads == 1);
+        Ok(Self(Arc::new(Parts { chip, machine: Arc::new(machine), scheduler, console, output: Mutex::default() })))
+    }
+
+    pub fn chip(&self) -> &Chip {
+        &self.0.chip
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.0.machine.memory
+    }
+
+    /// Waits for what all contexts have submitted, whatever comes of it.
+    pub fn wait_until_idle(&self) {
+        self.scheduler().wait_for_everything();
+    }
+
+    /// Refuses a range that does not lie within one allocation. Kernels may stray as far as the page's end; copies
+    /// and fills may not.
+    pub fn check_range(&self, address: u64, bytes: u64, write: bool) -> Result {
+        let Some(allocation) = self.memory().find(address) else {
+            return Err(Error::Invalid(format!("{address:#x} is not in any allocation that the device can reach")));
+        };
+        let offset = address - allocation.address;
+        // Programs grow a reservation by placing the next one after it, so there the mapped pages decide.
+        if allocation.kind != Kind::Reserved && offset.saturating_add(bytes) > allocation.size {
+            return Err(Error::Invalid(format!(
+                "{bytes} bytes at offset {offset} run past the end of the {}-byte allocation at {:#x}",
+                allocation.size, allocation.address
+            )));
+        }
+        self.memory().translate(address, bytes, write)?;
+        Ok(())
+    }
+
+    pub(crate) fn machine(&self) -> &Arc<Machine> {
+        &self.0.machine
+    }
+
+    pub(crate) fn scheduler(&self) -> &Arc<Scheduler> {
+        &self.0.scheduler
+    }
+
+    pub(crate) fn console(&self) -> &dyn Console {
+        &*self.0.console
+    }
+
+    pub(crate) fn hold_output(&self, text: &[u8]) {
+        let mut output = self.0.output.lock();
+        output.extend_from_slice(text);
+        if output.len() > MOST_HELD_OUTPUT {
+            drop(output);
+            self.flush_output();
+        }
+    }
+
+    pub(crate) fn flush_output(&self) {
+        let mut output = self.0.output.lock();
+        if !output.is_empty() {
+            self.console().print(&std::mem::take(&mut *output));
+        }
+    }
+}

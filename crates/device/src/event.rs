@@ -1,0 +1,66 @@
+//! A point in a stream that the host and other streams can wait for.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use crate::scheduler::Ticket;
+use crate::{Context, Result};
+
+/// It stands for the latest [`Command::Record`](crate::Command::Record) of it that was submitted. Clones are the same
+/// event.
+#[derive(Clone)]
+pub struct Event(Arc<Parts>);
+
+struct Parts {
+    context: Context,
+    latest: Mutex<Option<(Ticket, Option<Instant>)>>,
+}
+
+impl Event {
+    pub fn new(context: &Context) -> Self {
+        Self(Arc::new(Parts { context: context.clone(), latest: Mutex::default() }))
+    }
+
+    pub fn was_recorded(&self) -> bool {
+        self.ticket().is_some()
+    }
+
+    /// When its stream reached it, by the host's clock.
+    pub fn time(&self) -> Option<Instant> {
+        self.0.latest.lock().and_then(|(_, time)| time)
+    }
+
+    /// An event that was never recorded counts as reached.
+    pub fn is_reached(&self) -> Result<bool> {
+        let context = &self.0.context;
+        if self.ticket().is_some_and(|ticket| context.device().scheduler().is_pending(ticket)) {
+            return Ok(false);
+        }
+        context.catch_up().map(|()| true)
+    }
+
+    pub fn synchronize(&self) -> Result {
+        if let Some(ticket) = self.ticket() {
+            self.0.context.device().scheduler().wait_for_ticket(ticket);
+        }
+        self.0.context.catch_up()
+    }
+
+    pub(crate) fn ticket(&self) -> Option<Ticket> {
+        self.0.latest.lock().map(|(ticket, _)| ticket)
+    }
+
+    pub(crate) fn submitted(&self, ticket: Ticket) {
+        *self.0.latest.lock() = Some((ticket, None));
+    }
+
+    pub(crate) fn reached(&self, ticket: Ticket) {
+        if let Some((latest, time)) = &mut *self.0.latest.lock()
+            && *latest == ticket
+        {
+            *time = Some(Instant::now());
+        }
+    }
+}

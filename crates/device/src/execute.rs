@@ -1,0 +1,98 @@
+//! Where every command is carried out.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use warploom_engine::memory::{Kind, MemoryError};
+use warploom_engine::{Fault, FaultKind, Host};
+
+use crate::scheduler::Ticket;
+use crate::{Buffer, Command, Comparison, Context, Launch, Word};
+
+const AWAIT_POLL: Duration = Duration::from_micros(100);
+/// A cooperative grid finds its workspace through these environment registers, high half first.
+const WORKSPACE_REGISTERS: [usize; 2] = [1, 2];
+/// The workspace holds its own size, then the counter of the grid's barrier.
+const WORKSPACE: [u8; 8] = [8, 0, 0, 0, 0, 0, 0, 0];
+
+pub(crate) struct Execution<'a> {
+    pub context: &'a Context,
+    pub ticket: Ticket,
+}
+
+impl Execution<'_> {
+    /// A failure ends the context. Nothing unwinds from here, or those who wait would wait for ever.
+    pub fn run(&self, command: Command) {
+        let outcome = catch_unwind(AssertUnwindSafe(move || self.carry_out(&command))).unwrap_or_else(|_| {
+            Err(Fault { kind: FaultKind::Internal, message: "a command failed through a fault in warploom".into() })
+        });
+        if let Err(fault) = outcome {
+            self.context.fail(fault);
+        }
+    }
+
+    fn carry_out(&self, command: &Command) -> Result<(), Fault> {
+        let device = self.context.device();
+        match command {
+            Command::Record(event) => event.reached(self.ticket),
+            Command::Call(call) => {
+                device.flush_output();
+                call(self.context.fault());
+            }
+            Command::Wait(_) | Command::Hold(_) | Command::Nothing => {}
+            _ if self.context.fault().is_some() => {}
+            Command::Launch(launch) => self.launch(launch)?,
+            Command::Copy(transfer) => transfer.perform(device.memory()).map_err(memory_gone)?,
+            Command::Fill(fill) => fill.perform(device.memory()).map_err(memory_gone)?,
+            Command::Store(word) => word.store(device.memory()).map_err(memory_gone)?,
+            Command::Await(word, comparison) => self.await_word(word, *comparison).map_err(memory_gone)?,
+        }
+        Ok(())
+    }
+
+    fn launch(&self, launch: &Launch) -> Result<(), Fault> {
+        let device = self.context.device();
+        let run = |request| device.machine().launch(launch.kernel().code(), request, self);
+        if !launch.shape().cooperative {
+            return run(&launch.request);
+        }
+        let workspace = Buffer::new(device, WORKSPACE.len() as u64, Kind::Device).map_err(|error| Fault {
+            kind: FaultKind::Internal,
+            message: format!("a cooperative launch has no workspace: {error}"),
+        })?;
+        device.memory().write(workspace.address(), &WORKSPACE).map_err(memory_gone)?;
+        let mut request = launch.request.clone();
+        let [high, low] = WORKSPACE_REGISTERS;
+        request.environment[high] = (workspace.address() >> 32) as u32;
+        request.environment[low] = workspace.address() as u32;
+        run(&request)
+    }
+
+    fn await_word(&self, word: &Word, comparison: Comparison) -> Result<(), MemoryError> {
+        let device = self.context.device();
+        while !word.holds(device.memory(), comparison)? && self.context.fault().is_none() {
+            device.scheduler().note_spinning(self.ticket);
+            std::thread::sleep(AWAIT_POLL);
+        }
+        Ok(())
+    }
+}
+
+impl Host for Execution<'_> {
+    fn print(&self, text: &[u8]) {
+        self.context.device().hold_output(text);
+    }
+
+    fn others_may_write(&self) -> bool {
+        let device = self.context.device();
+        device.scheduler().note_spinning(self.ticket);
+        // A fault ends every kernel of its context, as on a card.
+        self.context.fault().is_none() && device.scheduler().anything_may_move(|| device.memory().has_host_memory())
+    }
+}
+
+/// Commands are checked when they are made, so the memory has been freed since.
+fn memory_gone(error: MemoryError) -> Fault {
+    let message = format!("a queued copy or fill outlived its memory: {error}");
+    Fault { kind: FaultKind::IllegalAddress, message }
+}

@@ -1,0 +1,44 @@
+//! A GPU as a safe Rust API. It knows nothing of C or of any one vendor's interface.
+//!
+//! A [`Device`] has memory and [`Module`]s. Work is described as [`Command`]s, checked when they are made, and
+//! submitted to the [`Stream`]s of a [`Context`]. The scheduler decides when and on which host thread a command runs;
+//! `execute.rs` is the one place where it does.
+
+mod array;
+mod buffer;
+mod command;
+mod context;
+mod device;
+mod error;
+mod event;
+mod execute;
+mod fill;
+mod graph;
+mod kernel;
+mod launch;
+mod module;
+mod reservation;
+mod scheduler;
+mod stream;
+mod transfer;
+mod view;
+mod word;
+
+pub use array::{Array, ArrayShape};
+pub use buffer::Buffer;
+pub use command::{Batch, Command, HostCall, Step};
+pub use context::{Context, Limits};
+pub use device::{Console, Device};
+pub use error::{Error, Limit, Result};
+pub use event::Event;
+pub use fill::Fill;
+pub use graph::Graph;
+pub use kernel::{Kernel, Settings};
+pub use launch::{Launch, Shape};
+pub use module::Module;
+pub use reservation::{Mapping, PhysicalMemory, Reservation};
+pub use stream::Stream;
+pub use transfer::{Layout, Region, Transfer};
+pub use view::BoundView;
+pub use warploom_engine::{Fault, FaultKind, image, memory};
+pub use word::{Comparison, Word};

@@ -1,0 +1,183 @@
+//! When, and on which host thread, commands run.
+//!
+//! A launch already uses every core, so commands run one at a time in the order of their submission. The next one
+//! starts beside those that are running only when these spin or take long, since they may be waiting for it.
+//!
+//! Waking a thread costs more than a tiny kernel. So a host thread that waits runs the commands it waits for itself,
+//! and while the device is in use a worker looks for new commands every so often instead of being woken.
+
+mod spinning;
+mod tasks;
+mod workers;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+pub(crate) use tasks::{Lane, Rank, Ticket};
+
+use crate::execute::Execution;
+use crate::{Batch, Command, Context};
+use tasks::{Task, Tasks};
+
+/// How long a command runs before the next may start beside it.
+const PATIENCE: Duration = Duration::from_millis(2);
+/// The same when results are meant to be repeatable.
+const PATIENCE_IN_ORDER: Duration = Duration::from_millis(250);
+
+pub(crate) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+pub(crate) struct Scheduler {
+    /// Not even a waiting host thread takes a command out of turn.
+    in_order: bool,
+    state: Mutex<State>,
+    /// An awaited task has finished.
+    finished: Condvar,
+    /// The worker on watch should look now.
+    watch: Condvar,
+    /// A worker that is off duty should take the watch.
+    off_duty: Condvar,
+}
+
+struct State {
+    tasks: Tasks,
+    running: Vec<Running>,
+    last_start: Instant,
+    /// Host threads that are inside a wait, asleep or running a task.
+    waiting_threads: usize,
+    /// A worker is looking for tasks to start. It is so whenever one is ready and the lock is free.
+    watched: bool,
+}
+
+struct Running {
+    ticket: Ticket,
+    started: Instant,
+    last_spin: Option<Instant>,
+}
+
+type Locked<'a> = MutexGuard<'a, State>;
+
+impl Scheduler {
+    pub fn new(in_order: bool) -> Arc<Self> {
+        let (tasks, running) = Default::default();
+        let state =
+            Mutex::new(State { tasks, running, last_start: Instant::now(), waiting_threads: 0, watched: false });
+        Arc::new(Self { in_order, state, finished: Condvar::new(), watch: Condvar::new(), off_duty: Condvar::new() })
+    }
+
+    pub fn submit(self: &Arc<Self>, context: &Context, lane: Lane, command: Command) {
+        let state = &mut self.state.lock();
+        let instant = matches!(command, Command::Record(_) | Command::Wait(_) | Command::Hold(_) | Command::Nothing);
+        let backlog = state.tasks.append(context, lane, command);
+        let ticket = state.tasks.last_ticket;
+        if instant && state.tasks.ready.contains(&ticket) {
+            self.execute(state, ticket);
+        }
+        self.wait_in_lane(state, backlog);
+    }
+
+    pub fn submit_batch(self: &Arc<Self>, context: &Context, lane: Lane, batch: Batch) {
+        let state = &mut self.state.lock();
+        let backlog = state.tasks.append_batch(context, lane, batch);
+        self.wait_in_lane(state, backlog);
+    }
+
+    pub fn run(self: &Arc<Self>, context: &Context, lane: Lane, command: Command) {
+        let state = &mut self.state.lock();
+        state.tasks.append(context, lane, command);
+        let ticket = state.tasks.last_ticket;
+        self.wait_in_lane(state, Some(ticket));
+    }
+
+    pub fn wait_for_ticket(self: &Arc<Self>, ticket: Ticket) {
+        self.wait_in_lane(&mut self.state.lock(), Some(ticket));
+    }
+
+    pub fn wait_for_lane(self: &Arc<Self>, lane: Lane) {
+        let state = &mut self.state.lock();
+        let outstanding = state.tasks.outstanding(lane);
+        self.wait(state, &outstanding, |task| lane.follows(task.lane));
+    }
+
+    pub fn wait_for_everything(self: &Arc<Self>) {
+        let state = &mut self.state.lock();
+        let tails = state.tasks.all_tails();
+        self.wait(state, &tails, |_| true);
+    }
+
+    /// Whether a new command in this lane could not start at once.
+    pub fn would_wait(&self, lane: Lane) -> bool {
+        !self.state.lock().tasks.ahead_of(lane).is_empty()
+    }
+
+    pub fn is_busy(&self, lane: Lane) -> bool {
+        let state = self.state.lock();
+        self.hurry(&state);
+        !state.tasks.outstanding(lane).is_empty()
+    }
+
+    pub fn is_pending(&self, ticket: Ticket) -> bool {
+        let state = self.state.lock();
+        self.hurry(&state);
+        state.tasks.unfinished.contains_key(&ticket)
+    }
+
+    /// Waits for a task, if there is one, helping with what comes before it in its lane.
+    fn wait_in_lane(self: &Arc<Self>, state: &mut Locked, ticket: Option<Ticket>) {
+        let goal = ticket.and_then(|ticket| state.tasks.unfinished.get(&ticket));
+        let lane = goal.filter(|task| !task.in_batch).map(|task| task.lane);
+        self.wait(state, ticket.as_slice(), |task| lane.is_some_and(|lane| lane.follows(task.lane)));
+    }
+
+    /// `is_needed` tells which of the earlier tasks the goals depend on. Only those may run on this thread: any other
+    /// might be waiting for what the thread does next.
+    fn wait(self: &Arc<Self>, state: &mut Locked, goals: &[Ticket], is_needed: impl Fn(&Task) -> bool) {
+        let last = goals.iter().copied().max().unwrap_or(0);
+        state.waiting_threads += 1;
+        for goal in goals {
+            while state.tasks.unfinished.contains_key(goal) {
+                let mine = state.tasks.ready.range(..=last).copied().find(|ticket| {
+                    let task = &state.tasks.unfinished[ticket];
+                    is_needed(task) && !matches!(task.work, Some((_, Command::Call(_))))
+                });
+                if let Some(ticket) = mine.filter(|_| !self.in_order || self.next_in_turn(state) == mine) {
+                    self.execute(state, ticket);
+                } else {
+                    state.tasks.unfinished.entry(*goal).and_modify(|task| task.awaited = true);
+                    self.keep_watched(state);
+                    self.hurry(state);
+                    self.finished.wait(state);
+                }
+            }
+        }
+        state.waiting_threads -= 1;
+        self.keep_watched(state);
+    }
+
+    fn next_in_turn(&self, state: &State) -> Option<Ticket> {
+        let first = *state.tasks.ready.first()?;
+        // It grows, so that many long kernels do not all start at once.
+        let patience = if self.in_order { PATIENCE_IN_ORDER } else { PATIENCE } * state.running.len() as u32;
+        state.running.iter().all(|task| task.is_spinning() || task.started.elapsed() > patience).then_some(first)
+    }
+
+    fn execute(self: &Arc<Self>, state: &mut Locked, ticket: Ticket) {
+        state.tasks.ready.remove(&ticket);
+        let work = state.tasks.unfinished.get_mut(&ticket).and_then(|task| task.work.take());
+        let (context, command) = work.expect("a ready task has not started");
+        let started = Instant::now();
+        state.last_start = started;
+        state.running.push(Running { ticket, started, last_spin: None });
+        self.keep_watched(state);
+        MutexGuard::unlocked(state, move || Execution { context: &context, ticket }.run(command));
+        state.running.retain(|task| task.ticket != ticket);
+        if state.tasks.finish(ticket) {
+            self.finished.notify_all();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Making, identifying, waiting for and destroying contexts.
+
+use super::{Context, primary, stack};
+use crate::cuda::driver::prelude::*;
+use crate::cuda::driver::stream::capture;
+
+/// The version of the API that every context has had since CUDA 3.2.
+const CONTEXT_API_VERSION: u32 = 3020;
+
+fn create(out: Out<CUcontext>, flags: u32, device: CUdevice, affinities: i32) -> Result {
+    check_device(device)?;
+    CUresult::UNSUPPORTED_EXEC_AFFINITY.unless(affinities == 0)?;
+    let handle = Context::create(CUcontext::fresh(), flags)?.handle;
+    stack::push(handle);
+    out.set(handle);
+    Ok(())
+}
+
+fn synchronize(context: CUcontext) -> Result {
+    let context = Context::usable(context)?;
+    capture::forbid_waiting_for(context.handle)?;
+    Ok(context.work.synchronize()?)
+}
+
+entry_points!(
+    #[also(cuCtxCreate)]
+    fn cuCtxCreate_v2(context: Out<CUcontext>, flags: u32, device: CUdevice) {
+        create(context, flags, device, 0)
+    }
+
+    fn cuCtxCreate_v3(context: Out<CUcontext>, _affinities: *const c_void, count: i32, flags: u32, device: CUdevice) {
+        create(context, flags, device, count)
+    }
+
+    fn cuCtxCreate_v4(context: Out<CUcontext>, parameters: Option<&CUctxCreateParams>, flags: u32, device: CUdevice) {
+        if parameters.is_some_and(|parameters| !parameters.graphics.is_null()) {
+            return Err(CUresult::NOT_SUPPORTED.because("contexts that share a graphics queue are not implemented"));
+        }
+        create(context, flags, device, parameters.map_or(0, |parameters| parameters.affinity_count))
+    }
+
+    #[also(cuCtxDestroy, cuCtxDetach)]
+    fn cuCtxDestroy_v2(context: CUcontext) {
+        CUresult::INVALID_VALUE.unless(!context.is_null())?;
+        CUresult::INVALID_CONTEXT.unless(context != primary::handle())?;
+        Context::destroy(context).ok_or(CUresult::INVALID_CONTEXT)?;
+        if stack::top() == context {
+            stack::pop();
+        }
+        Ok(())
+    }
+
+    fn cuCtxSynchronize() {
+        synchronize(CUcontext::NULL)
+    }
+
+    fn cuCtxSynchronize_v2(context: CUcontext) {
+        synchronize(context)
+    }
+
+    fn cuCtxGetDevice(device: Out<CUdevice>) {
+        Context::find(CUcontext::NULL).map(|_| device.set(0))
+    }
+
+    fn cuCtxGetDevice_v2(device: Out<CUdevice>, context: CUcontext) {
+        Context::find(context).map(|_| device.set(0))
+    }
+
+    fn cuCtxGetId(context: CUcontext, id: Out<u64>) {
+        Context::find(context).map(|context| id.set(context.work.id()))
+    }
+
+    fn cuCtxGetApiVersion(context: CUcontext, version: Out<u32>) {
+        Context::find(context).map(|_| version.set(CONTEXT_API_VERSION))
+    }
+
+    /// All contexts are on the one device, which is not its own peer.
+    fn cuCtxEnablePeerAccess(peer: CUcontext, _flags: u32) {
+        Context::current().and(Context::find(peer))?;
+        Err(CUresult::PEER_ACCESS_UNSUPPORTED.into())
+    }
+
+    fn cuCtxDisablePeerAccess(peer: CUcontext) {
+        Context::current().and(Context::find(peer))?;
+        Err(CUresult::PEER_ACCESS_NOT_ENABLED.into())
+    }
+);

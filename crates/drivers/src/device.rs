@@ -1,0 +1,65 @@
+//! The one device of this process, which every API shares.
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+
+use warploom_chip::Chip;
+use warploom_device::{Console, Device, Fault, FaultKind};
+
+use crate::ffi::{fork, message};
+
+const MOST_THREADS: usize = 1024;
+
+static DEVICE: OnceLock<Result<Device, String>> = OnceLock::new();
+
+/// Makes the device on the first call, as the environment describes it.
+pub fn open() -> Result<&'static Device, &'static str> {
+    let made = DEVICE.get_or_init(|| {
+        fork::watch();
+        let name = setting("WARPLOOM_GPU");
+        let chip =
+            Chip::preset(name.as_deref().unwrap_or(Chip::DEFAULT)).map_err(|error| format!("WARPLOOM_GPU: {error}"))?;
+        Device::new(chip, threads()?, Box::new(StandardStreams)).map_err(|error| error.to_string())
+    });
+    made.as_ref().map_err(String::as_str)
+}
+
+pub fn if_open() -> Option<&'static Device> {
+    DEVICE.get()?.as_ref().ok()
+}
+
+fn setting(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+fn threads() -> Result<usize, String> {
+    let Some(text) = setting("WARPLOOM_THREADS") else {
+        return Ok(std::thread::available_parallelism().map_or(1, NonZero::get));
+    };
+    let count = text.parse().ok().filter(|count| (1..=MOST_THREADS).contains(count));
+    count.ok_or_else(|| format!("WARPLOOM_THREADS is `{text}`; it must be a number from 1 to {MOST_THREADS}"))
+}
+
+struct StandardStreams;
+
+impl Console for StandardStreams {
+    /// Through C's own buffer, so that it keeps its place among what the program prints.
+    fn print(&self, text: &[u8]) {
+        unsafe extern "C" {
+            static mut stdout: *mut libc::FILE;
+        }
+        // SAFETY: the C library keeps `stdout` valid, and locks it for each call.
+        unsafe {
+            libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
+            libc::fflush(stdout);
+        }
+    }
+
+    fn report(&self, fault: &Fault) {
+        match fault.kind {
+            FaultKind::Assert => message::write(&format!("{}\n", fault.message.trim_end())),
+            _ => message::say(&fault.message),
+        }
+    }
+}
