@@ -18,9 +18,6 @@ const FOUND: u32 = 0;
 const NO_SUCH_SYMBOL: u32 = 1;
 const VERSION_TOO_OLD: u32 = 2;
 
-/// Libraries that ask for a private table, and carry on without it.
-const CONTENT_WITHOUT_TABLES: [&str; 3] = ["libnvrtc", "libnvJitLink", "libnvvm"];
-
 /// For each function, the CUDA versions that brought its first form, its `_v2`, and so on.
 static VERSIONS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     include_str!("../../../exports/cuda_versions.txt").lines().filter_map(|line| line.split_once(' ')).collect()
@@ -60,20 +57,5 @@ entry_points!(
         let outcome = look_up(name, address, version, flags)?;
         status.inspect(|status| status.set(outcome));
         Ok(())
-    }
-
-    /// The tables are undocumented, so they are refused.
-    fn cuGetExportTable(table: Out<*const c_void>, _id: *const CUuuid) {
-        table.set(std::ptr::null());
-        let callers = libraries::callers();
-        if callers.iter().any(|file| CONTENT_WITHOUT_TABLES.iter().any(|name| file.contains(name))) {
-            return Err(CUresult::NOT_SUPPORTED.into());
-        }
-        let caller = callers.iter().find(|&file| Some(file) != callers.first()).map_or("the program", String::as_str);
-        Err(CUresult::NOT_SUPPORTED.because(format!(
-            "{caller} asks for the driver's private interface (cuGetExportTable). Its statically linked CUDA runtime \
-             could not be redirected, most likely because it is stripped: build it with `-cudart shared`, or do not \
-             strip it"
-        )))
     }
 );

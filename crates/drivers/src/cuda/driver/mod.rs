@@ -5,6 +5,7 @@ mod context;
 mod copy;
 mod device_query;
 mod error;
+mod export_table;
 mod graph;
 mod image;
 mod init;
@@ -21,6 +22,7 @@ pub use copy::*;
 #[allow(unused_imports)]
 pub use device_query::*;
 pub use error::{Error, Result};
+pub use export_table::*;
 pub use graph::*;
 pub use image::*;
 pub use init::*;
