@@ -87,9 +87,9 @@ fn to_float<F: Real>(how: Conversion, a: F) -> u64 {
         Type::F32 if a.is_nan() && F::DOUBLE => bits >> 63 << 31 | 0x7fc0_0000 | bits >> 29 & 0x7f_ffff,
         Type::F64 => a.double().write(),
         Type::F32 if F::DOUBLE => {
-            let tiny = how.ftz && a.double().abs() < f32::MIN_POSITIVE.into();
-            let a = if tiny { F::zero().copysign(a) } else { a };
-            Inexact::<f32>::of(a.double()).round(how.rounding).write()
+            let result = Inexact::<f32>::of(a.double()).round(how.rounding);
+            let doubled = Inexact::of(2.0 * a.double()).round(how.rounding);
+            if how.ftz { result.flush_result(doubled) } else { result }.write()
         }
         Type::F32 => finish(a.flush(how.ftz), a, a, a),
         to => {

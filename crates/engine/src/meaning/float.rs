@@ -26,10 +26,7 @@ pub fn evaluate<F: Real>(op: FloatOp, mode: FloatMode, a: u64, b: u64, c: u64) -
             F::read(approximate::single(function, f32::read(a.write()), f32::read(b.write()), ftz).write())
         }
         FloatOp::Mul | FloatOp::Fma | FloatOp::Div if ftz => {
-            // A result is flushed if it would be tiny had it been rounded to full precision. Twice the result has that.
-            let doubled = arithmetic(op, mode.rounding, a + a, b, c + c);
-            let tiny = doubled.abs() < F::min_positive_value() + F::min_positive_value();
-            if tiny { F::zero().copysign(doubled) } else { arithmetic(op, mode.rounding, a, b, c) }
+            arithmetic(op, mode.rounding, a, b, c).flush_result(arithmetic(op, mode.rounding, a + a, b, c + c))
         }
         _ => arithmetic(op, mode.rounding, a, b, c).flush(ftz),
     };

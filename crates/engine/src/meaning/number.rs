@@ -123,6 +123,14 @@ pub trait Real: Float {
         if ftz && self.abs() < Self::min_positive_value() { Self::zero().copysign(self) } else { self }
     }
 
+    /// A rounded result is flushed if it would be subnormal had it been rounded to full precision. `doubled` is the
+    /// rounding of twice the exact result, which has that precision where it matters.
+    #[inline(always)]
+    fn flush_result(self, doubled: Self) -> Self {
+        let tiny = doubled.abs() < Self::min_positive_value() + Self::min_positive_value();
+        if tiny { Self::zero().copysign(self) } else { self }
+    }
+
     /// Clamps to [0, 1]. NaN and -0 become 0.
     #[inline(always)]
     fn saturate(self) -> Self {

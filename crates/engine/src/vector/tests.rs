@@ -1,5 +1,7 @@
 //! Every row function, on every path that the host has, against the meaning of its operation.
 
+use std::collections::HashSet;
+
 use warploom_ir::Class;
 use warploom_ir::op::Alu;
 
@@ -63,10 +65,12 @@ fn rows_match_the_meaning_of_each_lane() {
     let mut operands = Operands::new();
     let common: Vec<_> = operations().into_iter().filter(|&op| specialised(op, Path::Portable).is_some()).collect();
     assert!(common.len() > 300);
+    let mut seen = HashSet::new();
     for path in Path::available() {
         for &op in &common {
             let function = specialised(op, path).expect("every path has the same operations");
-            for round in 0..20 {
+            // Many spellings share a function, and need only show that it is the right one.
+            for round in 0..if seen.insert(function as usize) { 60 } else { 1 } {
                 check(op, function, path, round, &mut operands);
             }
         }
