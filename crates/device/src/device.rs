@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use warploom_chip::Chip;
 use warploom_engine::memory::{Kind, Memory};
+use warploom_engine::vector::Path;
 use warploom_engine::{Config, Fault, Machine};
 
 use crate::scheduler::Scheduler;
@@ -34,6 +35,17 @@ struct Parts {
     output: Mutex<Vec<u8>>,
 }
 
+/// WARPLOOM_VECTOR names the vector path to use in place of the host's best, for tests and measurements.
+fn on_chosen_vector_path(machine: Machine) -> Result<Machine> {
+    let Some(name) = std::env::var_os("WARPLOOM_VECTOR").filter(|name| !name.is_empty()) else { return Ok(machine) };
+    let paths = Path::available();
+    let chosen = paths.iter().find(|path| name.eq_ignore_ascii_case(path.name()));
+    chosen.and_then(|&path| machine.with_vector_path(path)).ok_or_else(|| {
+        let names: Vec<_> = paths.iter().map(|path| path.name()).collect();
+        Error::Invalid(format!("WARPLOOM_VECTOR is {name:?}, and this host has only {}", names.join(", ")))
+    })
+}
+
 impl Device {
     /// `threads` host threads share each launch. With one, commands also run in the order of their submission, unless
     /// one holds the others up. No thread starts before there is work for it.
@@ -47,6 +59,7 @@ impl Device {
             reserved_shared_bytes: chip.block.reserved_shared_bytes,
             threads,
         })?;
+        let machine = on_chosen_vector_path(machine)?;
         let scheduler = Scheduler::new(threads == 1);
         Ok(Self(Arc::new(Parts { chip, machine: Arc::new(machine), scheduler, console, output: Mutex::default() })))
     }

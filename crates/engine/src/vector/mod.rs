@@ -12,9 +12,7 @@ mod unit;
 mod x86;
 
 pub use table::specialised;
-#[allow(unused_imports)]
-pub(crate) use unit::Portable;
-pub(crate) use unit::{Unit, per_path};
+pub(crate) use unit::{Portable, Unit, per_path};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::{Avx2, Avx512};
 
@@ -36,6 +34,14 @@ pub enum Path {
 }
 
 impl Path {
+    pub fn name(self) -> &'static str {
+        match self {
+            Path::Portable => "portable",
+            Path::Avx2 => "avx2",
+            Path::Avx512 => "avx512",
+        }
+    }
+
     /// The paths that this host can run, the best last.
     pub fn available() -> Vec<Path> {
         #[cfg(target_arch = "x86_64")]
