@@ -53,6 +53,11 @@ pub struct Memory {
     pub global_bytes: u64,
     pub bus_bits: u32,
     pub l2_bytes: u32,
+    /// How much of the L2 can be set aside for data that should stay there.
+    pub persisting_l2_bytes: u32,
+    /// The longest range that one hint about staying in the L2 can cover.
+    pub access_window_bytes: u32,
+    pub sync_domains: u32,
     pub constant_bytes: u32,
     pub max_pitch_bytes: u32,
     pub copy_engines: u32,

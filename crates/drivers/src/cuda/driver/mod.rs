@@ -19,9 +19,8 @@ mod unsupported;
 pub use code::*;
 pub use context::*;
 pub use copy::*;
-#[allow(unused_imports)]
 pub use device_query::*;
-pub use error::{Error, Result};
+pub use error::{Error, Result, enter_anytime};
 pub use export_table::*;
 pub use graph::*;
 pub use image::*;

@@ -17,7 +17,7 @@ pub const CU_GRAPH_NODE_TYPE_MEM_FREE: u32 = 11;
 pub const CU_GRAPH_NODE_TYPE_BATCH_MEM_OP: u32 = 12;
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct CUDA_KERNEL_NODE_PARAMS {
     pub function: CUfunction,
     pub grid: [u32; 3],
