@@ -87,6 +87,7 @@ fn fits(op: Op, args: &[Class], results: &[Class]) -> bool {
             (service, args, results),
             (Service::Printf, [Wide, Wide], [Word])
                 | (Service::Malloc, [Wide], [Wide])
+                | (Service::AlignedMalloc, [Wide, Wide], [Wide])
                 | (Service::Free, [Wide], [])
                 | (Service::AssertFail, [Wide, Wide, Word, Wide], [])
         ),

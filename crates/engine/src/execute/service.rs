@@ -23,7 +23,10 @@ impl Core<'_> {
                     run.print(self.block.id, text);
                     result.into()
                 }
-                Service::Malloc => machine.heap.allocate(&machine.memory, run.launch.heap_bytes, args[0]).unwrap_or(0),
+                Service::Malloc | Service::AlignedMalloc => {
+                    let align = if service == Service::Malloc { 1 } else { args[1] };
+                    machine.heap.allocate(&machine.memory, run.launch.heap_bytes, args[0], align).unwrap_or(0)
+                }
                 Service::Free if args[0] == 0 || machine.heap.free(args[0]) => 0,
                 Service::Free => {
                     let cause =

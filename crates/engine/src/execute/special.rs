@@ -53,6 +53,7 @@ impl Core<'_> {
             Special::Nanoseconds => run.machine.nanoseconds(),
             Special::DynamicSharedBytes => launch.dynamic_shared_bytes.into(),
             Special::TotalSharedBytes => run.shared_bytes.saturating_sub(config.reserved_shared_bytes).into(),
+            Special::ReservedSharedBytes => config.reserved_shared_bytes.into(),
             Special::Environment(index) => launch.environment.get(usize::from(index)).copied().unwrap_or(0).into(),
         }
     }

@@ -18,14 +18,17 @@ struct Blocks {
 }
 
 impl Heap {
-    pub fn allocate(&self, memory: &Memory, capacity: u64, size: u64) -> Option<u64> {
+    pub fn allocate(&self, memory: &Memory, capacity: u64, size: u64, align: u64) -> Option<u64> {
+        if !align.is_power_of_two() || align > capacity {
+            return None;
+        }
         let mut blocks = self.0.lock();
         if blocks.is_none() {
             let start = memory.allocate(capacity, Kind::Device).ok()?;
             *blocks = Some(Blocks { free: Ranges::new(start..start + capacity), sizes: FxHashMap::default() });
         }
         let (blocks, size) = (blocks.as_mut()?, size.max(1).checked_next_multiple_of(ALIGNMENT)?);
-        let address = blocks.free.take(size, ALIGNMENT)?;
+        let address = blocks.free.take(size, align.max(ALIGNMENT))?;
         blocks.sizes.insert(address, size);
         Some(address)
     }

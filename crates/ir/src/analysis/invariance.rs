@@ -27,9 +27,8 @@ impl Varies {
         use Special::*;
         match special {
             BlockSize(_) | GridSize(_) | ClusterCount(_) | ClusterSize(_) | BlocksInCluster | IsExplicitCluster
-            | WarpWidth | WarpsPerSm | SmCount | GridId | DynamicSharedBytes | TotalSharedBytes | Environment(_) => {
-                Varies::Never
-            }
+            | WarpWidth | WarpsPerSm | SmCount | GridId | DynamicSharedBytes | TotalSharedBytes
+            | ReservedSharedBytes | Environment(_) => Varies::Never,
             BlockId(_) | ClusterId(_) | BlockInCluster(_) | BlockRankInCluster | SmId => Varies::ByBlock,
             ThreadId(_) | LaneId | LanesEqual | LanesBelow | LanesBelowOrEqual | LanesAbove | LanesAboveOrEqual
             | WarpId => Varies::ByThread,

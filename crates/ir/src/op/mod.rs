@@ -65,6 +65,8 @@ pub enum Service {
     Printf,
     /// `(size: Wide) -> Wide`, which is 0 when the heap is full.
     Malloc,
+    /// `(size: Wide, alignment: Wide) -> Wide`, which is also 0 unless the alignment is a power of two.
+    AlignedMalloc,
     /// `(address: Wide)`
     Free,
     /// `(message: Wide, file: Wide, line: Word, function: Wide)`

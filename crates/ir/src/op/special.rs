@@ -35,6 +35,8 @@ pub enum Special {
     Nanoseconds,
     DynamicSharedBytes,
     TotalSharedBytes,
+    /// The size of the part at the start of a block's shared memory that is set aside for the toolkit's libraries.
+    ReservedSharedBytes,
     /// One of 32 words that the driver gives a launch.
     Environment(u8),
 }

@@ -59,7 +59,7 @@ pub fn token(text: &str, from: usize) -> (Token<'_>, usize, usize) {
             _ => bad("a string with no closing quote"),
         },
         [b'/', b'*', ..] => bad("a comment with no end"),
-        [b'#', ..] => bad("a preprocessor line; run the text through `cpp -P` first"),
+        [b'#', ..] => bad("a preprocessor line; run the text through `cpp` first"),
         [b'<', b'<' | b'=', ..]
         | [b'>', b'>' | b'=', ..]
         | [b'=' | b'!', b'=', ..]
@@ -76,6 +76,10 @@ fn skip_blanks(bytes: &[u8], mut at: usize) -> usize {
         match &bytes[at..] {
             [b' ' | b'\t'..=b'\r', ..] => at += 1,
             [b'/', b'/', rest @ ..] => at += 2 + memchr(b'\n', rest).unwrap_or(rest.len()),
+            // The line markers that a preprocessor leaves.
+            rest @ ([b'#', b' ', b'0'..=b'9', ..] | [b'#', b'l', b'i', b'n', b'e', ..]) => {
+                at += memchr(b'\n', rest).unwrap_or(rest.len());
+            }
             [b'/', b'*', rest @ ..] => match memmem::find(rest, b"*/") {
                 Some(length) => at += length + 4,
                 None => return at,

@@ -120,6 +120,12 @@ impl<'a> Translator<'a> {
         invalid(operand.at, "expected a variable or an integer register")
     }
 
+    /// Whether the brackets hold a register of fewer than 64 bits.
+    pub(super) fn is_narrow(&self, operand: &Operand<'a>) -> bool {
+        let Form::Bracket(parts) = &operand.form else { return false };
+        parts.iter().any(|part| self.integer_type(part).is_ok_and(|ty| ty.bits() < 64))
+    }
+
     /// The operand in brackets. Where it names a variable, the address has that variable's own space.
     pub(super) fn address(&mut self, operand: &Operand<'a>, space: Space) -> Result<Address> {
         let inner = match &operand.form {

@@ -2,7 +2,7 @@
 
 use warploom_ir::{BlockId, Flow, Local};
 
-use super::instructions::{self, Effect};
+use super::instructions::{self, Effect, special};
 use super::modifiers::Instruction;
 use super::plan::Plan;
 use super::scopes::Binding;
@@ -84,7 +84,9 @@ impl<'a> Translator<'a> {
     }
 
     fn condition(&mut self, Guard { predicate, negated }: Guard<'a>) -> Result<Condition> {
-        Ok(Condition { predicate: self.read(&Operand::named(predicate), Ty::Pred)?, negated })
+        let operand = Operand::named(predicate);
+        let special = special::read(self, &operand, Ty::Pred, false)?;
+        Ok(Condition { predicate: special.map_or_else(|| self.read(&operand, Ty::Pred), Ok)?, negated })
     }
 
     /// `block` is the first of those that the plan gave it.

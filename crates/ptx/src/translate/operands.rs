@@ -11,7 +11,7 @@ use crate::link::{Body, Global};
 use crate::source::{Result, invalid};
 use crate::syntax::{Form, Number, Operand, Reference, Ty};
 
-pub const LANE_NAMES: [&str; 4] = ["x", "y", "z", "w"];
+const LANE_NAMES: [&str; 4] = ["x", "y", "z", "w"];
 const COLOUR_NAMES: [&str; 4] = ["r", "g", "b", "a"];
 
 /// How a register's width must relate to the instruction's type.
@@ -28,6 +28,12 @@ pub struct Lane(pub Register, pub u32);
 
 pub fn lane_index(selector: &str) -> Option<usize> {
     [LANE_NAMES, COLOUR_NAMES].iter().find_map(|names| names.iter().position(|&name| name == selector))
+}
+
+/// `name.x`, `name.y` and so on.
+pub fn lanes_of(name: &str, at: u32, lanes: usize) -> SmallVec<[Operand<'_>; 4]> {
+    let lane = |selector| Form::Name(Reference { name, selector: Some(selector), ..Reference::default() });
+    LANE_NAMES[..lanes].iter().map(|selector| Operand { at, form: lane(selector) }).collect()
 }
 
 fn suits(register: Ty, ty: Ty, fit: Fit, in_vector: bool) -> bool {
@@ -105,6 +111,11 @@ impl<'a> Translator<'a> {
             (Ok(lane), _) => lane,
             (Err(problem), name) => match name.and_then(|name| self.find(name)) {
                 Some(Binding::Global(Global::Function(id))) => return self.function_address(id, ty, at),
+                // Any integer operand can be `variable+offset`.
+                _ if reference.offset != 0 && !ty.is_float() && ty.bits() >= 32 => {
+                    let address = self.named(operand, Some(ty.class()))?.ok_or(problem)?.address;
+                    return Ok(self.displace(address.base, address.offset));
+                }
                 _ => return Err(problem),
             },
         };
@@ -186,16 +197,12 @@ impl<'a> Translator<'a> {
 
     /// The scalars in braces or in a vector register, or a scalar itself.
     pub(super) fn elements(&self, operand: &Operand<'a>) -> SmallVec<[Operand<'a>; 4]> {
-        let lane = |name, selector| Operand {
-            at: operand.at,
-            form: Form::Name(Reference { name, selector: Some(selector), ..Reference::default() }),
-        };
         if let Form::Vector(elements) = &operand.form {
             return elements.iter().cloned().collect();
         }
         match operand.plain_name().and_then(|name| Some((name, self.find(name)?))) {
             Some((name, Binding::Register(Register { lanes: lanes @ 2.., .. }))) => {
-                LANE_NAMES[..lanes as usize].iter().map(|selector| lane(name, selector)).collect()
+                lanes_of(name, operand.at, lanes as usize)
             }
             _ => smallvec![operand.clone()],
         }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use warploom_ir::{BlockId, LocalId};
 
 use super::Translator;
+use super::instructions::special::is_special;
 use super::parameters::Parameter;
 use crate::link::Global;
 use crate::source::{Result, invalid};
@@ -126,7 +127,7 @@ impl<'a> Translator<'a> {
     pub(super) fn lookup(&self, name: &'a str, at: u32) -> Result<Binding<'a>> {
         match self.find(name) {
             Some(binding) => Ok(binding),
-            None if super::instructions::is_special(name) => {
+            None if is_special(name) => {
                 invalid(at, format!("`{name}` is a special register, which only `mov` and `cvt` can read"))
             }
             None => invalid(at, format!("`{name}` is not declared")),

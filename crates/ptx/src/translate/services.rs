@@ -11,6 +11,7 @@ pub(crate) fn service(name: &str) -> Option<Service> {
     match name {
         "vprintf" => Some(Service::Printf),
         "malloc" => Some(Service::Malloc),
+        "__cuda_syscall_aligned_malloc" => Some(Service::AlignedMalloc),
         "free" => Some(Service::Free),
         "__assertfail" => Some(Service::AssertFail),
         _ => None,
@@ -23,6 +24,7 @@ pub fn check(service: Service, declaration: &Function, at: u32) -> Result<()> {
     let (parameters, results): (&[_], &[_]) = match service {
         Service::Printf => (&[Wide, Wide], &[Word]),
         Service::Malloc => (&[Wide], &[Wide]),
+        Service::AlignedMalloc => (&[Wide, Wide], &[Wide]),
         Service::Free => (&[Wide], &[]),
         Service::AssertFail => (&[Wide, Wide, Word, Wide, Wide], &[]),
     };

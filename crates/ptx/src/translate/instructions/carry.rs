@@ -3,13 +3,13 @@
 use warploom_ir::Value;
 use warploom_ir::op::IntOp;
 
-use super::{Instruction, LONG_INTEGERS, Translator};
+use super::{INTEGERS, Instruction, LONG_INTEGERS, Translator};
 use crate::source::Result;
 use crate::syntax::Ty;
 
 /// `add.cc`, `sub.cc`, `addc` and `subc`.
 pub fn add<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
-    let ty = i.ty(&[LONG_INTEGERS])?;
+    let ty = sum_type(i)?;
     let (destination, args) = t.sources(i, &[ty; 2])?;
     let sum = sum(t, i, ty, args[0], args[1]);
     t.write(destination, ty, sum)
@@ -17,12 +17,21 @@ pub fn add<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
 
 /// `mad.cc` and `madc`.
 pub fn multiply_add<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
-    let ty = i.ty(&[LONG_INTEGERS])?;
+    let ty = sum_type(i)?;
     let part = i.choose(&[("lo", IntOp::MulLow), ("hi", IntOp::MulHigh)])?;
     let (destination, args) = t.sources(i, &[ty; 3])?;
     let product = t.int(part, ty.ir(), &args[..2]);
     let sum = sum(t, i, ty, product, args[2]);
     t.write(destination, ty, sum)
+}
+
+/// ptxas also takes a few forms that the manual does not describe.
+fn sum_type(i: &mut Instruction) -> Result<Ty> {
+    let sets_carry = i.has("cc");
+    match i.ty(&[if sets_carry { LONG_INTEGERS } else { INTEGERS }])? {
+        ty if ty.bits() == 16 || ty == Ty::S32 && !sets_carry && i.has("hi") && i.has("sat") => i.unsupported(),
+        ty => Ok(ty),
+    }
 }
 
 /// The hardware subtracts as `a + !b + carry`, which shows when a program mixes additions and subtractions.

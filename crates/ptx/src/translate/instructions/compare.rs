@@ -9,7 +9,7 @@ use super::{BITS, FLOATS, HALVES, INTEGERS, Instruction, Translator, WORD_INTEGE
 use crate::source::Result;
 use crate::syntax::{Operand, Ty};
 
-/// Each kind of type takes a run of these: bits the first two of [`ORDERS`], signed integers all six.
+/// Each kind of type takes a run of these: signed integers [`ORDERS`], and bits the first two of those.
 const TESTS: &[(&str, Comparison)] = &[
     ("lo", Lt),
     ("ls", Le),
@@ -72,8 +72,8 @@ pub fn set_predicate<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Res
     let ftz = can_flush(ty) && i.flag("ftz");
     let test = Test::new(t, i, ty, ftz)?;
     let (first, second) = test.destination.sides();
-    if HALVES.contains(&ty) && second.is_some() != test.upper_holds.is_some() {
-        return i.invalid("gives one predicate for each half-precision value");
+    if matches!(ty, Ty::F16 | Ty::BF16) && second.is_some() {
+        return i.invalid("gives only one predicate");
     }
     let holds = test.combined(t, test.holds);
     if second.is_some() {
@@ -89,7 +89,7 @@ pub fn set<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     let ty = match result {
         Ty::U16 | Ty::S16 => i.ty(&[&[Ty::F16, Ty::BF16]]),
         Ty::F16x2 | Ty::BF16x2 => i.ty(&[&[result]]),
-        Ty::F16 | Ty::BF16 => i.ty(&[BITS, INTEGERS, FLOATS, &[Ty::F16]]),
+        Ty::F16 | Ty::BF16 => i.ty(&[BITS, INTEGERS, FLOATS, &[Ty::F16, result]]),
         Ty::F32 => i.ty(&[BITS, INTEGERS, FLOATS]),
         _ => i.ty(&[BITS, INTEGERS, FLOATS, HALVES]),
     }?;

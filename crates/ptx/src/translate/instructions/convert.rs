@@ -54,9 +54,6 @@ fn scalar_modifiers(i: &mut Instruction, to: Ty, from: Ty) -> Result<Conversion>
         }
     }
     let has_bf16 = to == Ty::BF16 || from == Ty::BF16;
-    if has_bf16 && to.bits().min(from.bits()) == 8 {
-        return i.invalid("does not exist: go through a 16-bit integer");
-    }
     let rounding = match (to.is_float(), from.is_float()) {
         (false, false) => None,
         (false, true) => Some(i.choose(TO_WHOLE)?),

@@ -44,7 +44,9 @@ fn arrive_after_copies<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> R
     i.require("arrive")?;
     i.require("b64")?;
     let action = MbarrierAction::ArriveAfterCopies { counted: i.flag("noinc") };
-    let (space, [address]) = (i.pick(OWN_SHARED).unwrap_or(Space::Generic), i.operands()?);
+    let [address] = i.operands()?;
+    // libcu++ passes a 32-bit shared address and names no space.
+    let space = i.pick(OWN_SHARED).unwrap_or(if t.is_narrow(address) { Space::Shared } else { Space::Generic });
     t.pointer(address, space).map(|address| t.effect(Op::MemoryBarrier(MbarrierOp { action, space }), &[address]))
 }
 

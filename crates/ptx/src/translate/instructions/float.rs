@@ -48,7 +48,9 @@ pub fn arithmetic<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result
 /// `fma` and `mad`.
 pub fn fma<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     let ty = i.ty(&[FLOATS, if i.opcode() == "fma" { HALVES } else { &[] }])?;
-    if HALVES.contains(&ty) && i.flag("oob") {
+    // ptxas takes directed rounding on `.bf16`, although the manual does not describe it.
+    if HALVES.contains(&ty) && i.flag("oob") || matches!(ty, Ty::BF16 | Ty::BF16x2) && i.pick(&ROUNDINGS[1..]).is_some()
+    {
         return i.unsupported();
     }
     let (rounding, saturate) = (i.choose(roundings(ty))?, can_flush(ty) && i.flag("sat"));

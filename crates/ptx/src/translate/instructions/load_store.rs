@@ -101,7 +101,7 @@ fn ordering_and_caching(i: &mut Instruction, access: &mut Access, loads: bool) -
     if loads && is_global {
         i.any_flag(PREFETCH_SIZES);
     }
-    if (is_shared_by_threads || access.space == Space::Local) && i.flag("volatile") {
+    if is_shared_by_threads && i.flag("volatile") {
         (access.order, access.scope) = (Order::Relaxed, Scope::System);
         return Ok(());
     }

@@ -18,9 +18,8 @@ fn operation(action: MbarrierAction, space: Space) -> Op {
 }
 
 /// The IR's arrivals always release and its tests always acquire, across the cluster. No form asks for more.
-fn skip_ordering(i: &mut Instruction, orders: &[(&str, Order)]) {
-    i.pick(orders);
-    i.pick(&SCOPES[..2]);
+fn skip_ordering(i: &mut Instruction, orders: &[(&str, Order)]) -> Result<()> {
+    i.pick(orders).map_or(Ok(()), |_| i.choose(&SCOPES[..2]).map(drop))
 }
 
 pub fn mbarrier<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
@@ -47,7 +46,7 @@ pub fn mbarrier<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<(
         }
         Init | Invalidate => OWN_SHARED,
         _ => {
-            skip_ordering(i, &[RELAXED]);
+            skip_ordering(i, &[RELAXED])?;
             SHARED
         }
     };
@@ -60,7 +59,7 @@ pub fn mbarrier<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<(
 }
 
 fn arrive<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>, drop: bool) -> Result<()> {
-    skip_ordering(i, &[RELEASE, RELAXED]);
+    skip_ordering(i, &[RELEASE, RELAXED])?;
     let space = i.pick(SHARED).unwrap_or(Space::Generic);
     let expects = i.flag("expect_tx");
     // `.noComplete` is the program's promise that the phase goes on.
@@ -82,7 +81,7 @@ fn arrive<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>, drop: bool) -> Re
 }
 
 fn test<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>, may_suspend: bool) -> Result<()> {
-    skip_ordering(i, &[ACQUIRE, RELAXED]);
+    skip_ordering(i, &[ACQUIRE, RELAXED])?;
     let space = i.pick(OWN_SHARED).unwrap_or(Space::Generic);
     let (action, ty) =
         if i.flag("parity") { (MbarrierAction::TestParity, Ty::U32) } else { (MbarrierAction::TestState, Ty::B64) };

@@ -17,7 +17,7 @@ mod mbarrier;
 mod moves;
 mod ordering;
 mod spaces;
-mod special;
+pub mod special;
 mod surface;
 mod texture;
 mod video;
@@ -27,7 +27,6 @@ use super::Translator;
 use super::modifiers::Instruction;
 use crate::source::Result;
 use crate::syntax::Ty;
-pub use special::is_special;
 
 pub type Translate = for<'a> fn(&mut Translator<'a>, &mut Instruction<'a>) -> Result<()>;
 

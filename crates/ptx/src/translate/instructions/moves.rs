@@ -4,12 +4,15 @@ use warploom_ir::Values;
 
 use super::{BITS, FLOATS, INTEGERS, Instruction, Translator, special};
 use crate::source::{Result, invalid};
-use crate::syntax::{Form, Operand, Reference, Ty};
-use crate::translate::operands::{Fit, LANE_NAMES};
+use crate::syntax::{Form, Operand, Ty};
+use crate::translate::operands::{Fit, lanes_of};
 
 pub fn mov<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     let (lanes, ty) = (i.lanes(), i.ty(&[&[Ty::Pred, Ty::B128], BITS, INTEGERS, FLOATS])?);
     let [destination, source] = i.operands()?;
+    if let Form::Sink = destination.form {
+        return invalid(destination.at, "expected a register");
+    }
     if lanes > 1 {
         let values = vector(t, source, ty, lanes)?;
         return t.write_vector(destination, ty, Fit::Exact, &values);
@@ -17,7 +20,7 @@ pub fn mov<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     let (to_parts, from_parts) = (t.elements(destination).len(), t.elements(source).len());
     if to_parts != 1 {
         let part = part_type(destination, ty, to_parts)?;
-        let (mut values, mut bits) = (t.read_vector(source, ty, 1, Fit::Exact)?, ty.bits().min(64));
+        let (mut values, mut bits) = (scalar(t, source, ty)?, ty.bits().min(64));
         while bits > part.bits() {
             bits /= 2;
             values = values.iter().flat_map(|&value| t.unpack(bits, value)).collect();
@@ -26,7 +29,7 @@ pub fn mov<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     }
     let values = if from_parts != 1 {
         let part = part_type(source, ty, from_parts)?;
-        let (mut values, mut bits) = (t.read_vector(source, part, from_parts, Fit::Exact)?, part.bits());
+        let (mut values, mut bits) = (vector(t, source, part, from_parts)?, part.bits());
         while bits < ty.bits().min(64) {
             values = values.chunks(2).map(|pair| t.pack(bits, [pair[0], pair[1]])).collect();
             bits *= 2;
@@ -35,9 +38,6 @@ pub fn mov<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     } else {
         scalar(t, source, ty)?
     };
-    if let Form::Sink = destination.form {
-        return invalid(destination.at, "expected a register");
-    }
     t.write_vector(destination, ty, Fit::Exact, &values)
 }
 
@@ -62,12 +62,13 @@ fn scalar<'a>(t: &mut Translator<'a>, source: &Operand<'a>, ty: Ty) -> Result<Va
 }
 
 fn vector<'a>(t: &mut Translator<'a>, source: &Operand<'a>, ty: Ty, lanes: usize) -> Result<Values> {
-    match source.plain_name() {
-        Some(name) if lanes == LANE_NAMES.len() && t.find(name).is_none() => {
-            let lane = |selector| Form::Name(Reference { name, selector: Some(selector), ..Reference::default() });
-            let lanes = LANE_NAMES.iter().map(|selector| Operand { at: source.at, form: lane(selector) });
-            lanes.map(|lane| scalar(t, &lane, ty).map(|values| values[0])).collect()
-        }
-        _ => t.read_vector(source, ty, lanes, Fit::Exact),
+    let elements = match source.plain_name() {
+        Some(name) if lanes == 4 && t.find(name).is_none() => lanes_of(name, source.at, lanes),
+        _ => t.counted_elements(source, lanes)?,
+    };
+    let mut values = Values::new();
+    for element in &elements {
+        values.extend(scalar(t, element, ty)?);
     }
+    Ok(values)
 }

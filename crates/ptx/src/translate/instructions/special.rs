@@ -1,12 +1,15 @@
 //! Special registers.
 
-use warploom_ir::op::{Comparison, Op, Special};
+use warploom_ir::op::{Comparison, IntOp, Op, Special};
 use warploom_ir::{Class, Type, Value};
 
 use super::Translator;
-use crate::source::{Result, invalid, unsupported};
+use crate::source::{Result, invalid};
 use crate::syntax::{Form, Operand, Reference, Ty};
 use crate::translate::operands::lane_index;
+
+/// Where, in reserved shared memory, cooperative groups keep the scratch space of tiles larger than a warp.
+const GROUP_SCRATCH_OFFSET: u32 = 64;
 
 #[derive(Clone, Copy)]
 enum Register {
@@ -17,9 +20,8 @@ enum Register {
     Upper(Special),
     Wide(Special),
     Predicate(Special),
-    /// A performance counter that nothing has started, or the graph that a kernel would have launched.
-    Zero(Ty),
-    Unsupported,
+    Sum(Special, Special),
+    Constant(Ty, u32),
 }
 
 fn find(name: &str) -> Option<Register> {
@@ -58,15 +60,15 @@ fn find(name: &str) -> Option<Register> {
         "globaltimer_hi" => Upper(Special::Nanoseconds),
         "dynamic_smem_size" => Word(Special::DynamicSharedBytes),
         "total_smem_size" => Word(Special::TotalSharedBytes),
-        "current_graph_exec" => Zero(Ty::U64),
-        "aggr_smem_size"
-        | "reserved_smem_offset_begin"
-        | "reserved_smem_offset_end"
-        | "reserved_smem_offset_cap"
-        | "reserved_smem_offset_0"
-        | "reserved_smem_offset_1" => Unsupported,
-        _ if numbered("%pm", "", 8).is_some() => Zero(Ty::U32),
-        _ if numbered("%pm", "_64", 8).is_some() => Zero(Ty::U64),
+        // It is 0 unless a kernel could launch the graph that runs it.
+        "current_graph_exec" => Constant(Ty::U64, 0),
+        "aggr_smem_size" => Sum(Special::TotalSharedBytes, Special::ReservedSharedBytes),
+        "reserved_smem_offset_begin" | "reserved_smem_offset_0" => Constant(Ty::U32, 0),
+        "reserved_smem_offset_1" => Constant(Ty::U32, GROUP_SCRATCH_OFFSET),
+        "reserved_smem_offset_end" | "reserved_smem_offset_cap" => Word(Special::ReservedSharedBytes),
+        // Nothing starts the performance counters.
+        _ if numbered("%pm", "", 8).is_some() => Constant(Ty::U32, 0),
+        _ if numbered("%pm", "_64", 8).is_some() => Constant(Ty::U64, 0),
         _ => Word(Special::Environment(numbered("%envreg", "", 32)?)),
     })
 }
@@ -76,26 +78,35 @@ pub fn is_special(name: &str) -> bool {
 }
 
 /// The operand's value, if it is a special register. With `may_narrow`, `ty` may have fewer bits than the register.
-pub fn read<'a>(t: &mut Translator<'a>, operand: &Operand<'a>, ty: Ty, may_narrow: bool) -> Result<Option<Value>> {
+pub(in crate::translate) fn read<'a>(
+    t: &mut Translator<'a>,
+    operand: &Operand<'a>,
+    ty: Ty,
+    may_narrow: bool,
+) -> Result<Option<Value>> {
     let Form::Name(Reference { name, selector, offset: 0, not: false, minus: false, .. }) = operand.form else {
         return Ok(None);
     };
     let Some(register) = find(name).filter(|_| t.find(name).is_none()) else { return Ok(None) };
     let (narrowest, bits) = match register {
-        Register::Unsupported => return unsupported(operand.at, &format!("`{name}`")),
         Register::Vector(_) => (16, 32),
         Register::Wide(Special::GridId) => (16, 64),
-        Register::Word(_) | Register::Upper(_) => (32, 32),
+        Register::Word(_) | Register::Upper(_) | Register::Sum(..) => (32, 32),
         Register::Wide(_) => (64, 64),
         Register::Predicate(_) => (1, 1),
-        Register::Zero(ty) => (ty.bits(), ty.bits()),
+        Register::Constant(ty, _) => (ty.bits(), ty.bits()),
     };
     if ty.is_float() || ty.bits() > bits || ty.bits() < narrowest && !may_narrow {
         return invalid(operand.at, format!("`{name}` cannot be read as a `{ty}`"));
     }
     let mut special = |special, class| t.value(Op::Special(special), &[], class);
     Ok(Some(match (register, selector.map(lane_index)) {
-        (Register::Vector(_), Some(Some(3))) | (Register::Zero(_), None) => t.builder.constant(ty.class(), 0),
+        (Register::Vector(_), Some(Some(3))) => t.word(0),
+        (Register::Constant(_, value), None) => t.builder.constant(ty.class(), value.into()),
+        (Register::Sum(first, second), None) => {
+            let terms = [special(first, Class::Word), special(second, Class::Word)];
+            t.int(IntOp::Add, Type::U32, &terms)
+        }
         (Register::Vector(axes), Some(Some(axis))) => special(axes(axis as u8), Class::Word),
         (Register::Word(which) | Register::Wide(which), None) => special(which, ty.class()),
         (Register::Upper(which), None) => {
