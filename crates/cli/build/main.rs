@@ -58,7 +58,7 @@ fn version_script<'a>(version: &str, symbols: impl IntoIterator<Item = &'a str>)
 fn link_thin(loader: &Path, soname: &str, version: &str, exports: &[Export]) {
     let assembly = exports::table(exports) + &exports::stubs(exports, &variable("CARGO_CFG_TARGET_ARCH"));
     let script = version_script(version, exports.iter().map(|export| export.name.as_str()));
-    link(loader, soname, &assembly, &script, &["-ldl".into(), "-lc".into()]);
+    link(loader, soname, &assembly, &script, &["-Wl,-z,nodelete", "-ldl", "-lc"].map(String::from));
 }
 
 /// Writes the library beside the `loader` archive.
@@ -70,7 +70,7 @@ fn link(loader: &Path, soname: &str, assembly: &str, version_script: &str, flags
     };
     run(Command::new(env::var("RUSTC_LINKER").unwrap_or("cc".into()))
         .args(["-shared", "-nostdlib", "-Wl,--gc-sections,--as-needed,--no-undefined,--strip-debug"])
-        .arg(format!("-Wl,-z,noexecstack,-z,now,-z,nodelete,-soname,{soname}"))
+        .arg(format!("-Wl,-z,noexecstack,-z,now,-soname,{soname}"))
         .args(["-Xlinker", "--version-script", "-Xlinker"])
         .args([&write("map", version_script), &write("s", assembly), loader])
         .args(flags)

@@ -17,8 +17,8 @@ use elf::Elf;
 use object::LinkMap;
 use process::Process;
 
-/// The first version of the interface has all that is used here, and every C library accepts it.
-const INTERFACE_VERSION: c_uint = 1;
+/// The versions up to this one are alike in all that is used here.
+const LATEST_VERSION: c_uint = 2;
 /// The name as it was asked for, before any folder is tried.
 const LA_SER_ORIG: c_uint = 1;
 /// The objects that were being loaded are all there.
@@ -48,9 +48,10 @@ pub unsafe extern "C" fn warploom_audit_start(
     }
 }
 
+/// On aarch64, glibc accepts no version but its own.
 #[unsafe(no_mangle)]
-pub extern "C" fn la_version(_: c_uint) -> c_uint {
-    INTERFACE_VERSION
+pub extern "C" fn la_version(linkers: c_uint) -> c_uint {
+    linkers.min(LATEST_VERSION)
 }
 
 /// # Safety
@@ -98,4 +99,12 @@ pub unsafe extern "C" fn la_activity(_cookie: *mut usize, state: c_uint) {
 /// What follows the last slash.
 fn file_name(path: &[u8]) -> &[u8] {
     path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_linkers_own_version_is_answered() {
+        assert_eq!([1, 2].map(|version| super::la_version(version)), [1, 2]);
+    }
 }
