@@ -36,18 +36,17 @@ pub(crate) struct Operand {
 /// A copy between registers, as target and source.
 pub(crate) type Move = (Operand, Operand);
 
+/// The tag is a byte of its own, which is quicker to test than one that is folded into a field.
+#[repr(u8)]
 pub(crate) enum Step {
     /// An arithmetic operation that has a vector form. Unused arguments repeat the first.
     Row {
-        run: RowFn,
         out: Operand,
         args: [Operand; 3],
+        run: RowFn,
     },
     Transfer(Box<Transfer>),
-    Jump {
-        target: u32,
-    },
-    /// Lanes whose predicate, flipped by the bits of `invert`, is set go to `target`.
+    /// Lanes whose predicate, flipped by the bits of `invert`, is set go to `target`. A jump has a constant one.
     Branch {
         predicate: Operand,
         invert: u64,
@@ -80,9 +79,11 @@ pub(crate) struct Transfer {
     pub access: Access,
     pub store: bool,
     pub address: Operand,
-    pub elements: smallvec::SmallVec<[Operand; 4]>,
+    /// The first `count` are used.
+    pub elements: [Operand; 8],
+    pub count: u8,
     /// Moves a whole row when all its addresses lie in one window.
-    pub by_row: Option<TransferFn>,
+    pub by_row: TransferFn,
     /// Which of the worker's windows to try first.
     pub window: u8,
 }

@@ -258,13 +258,14 @@ impl Body<'_> {
             self.emitter.push(step, location);
         }
         if next != Some(edge.target) {
-            let jump = self.emitter.push(Step::Jump { target: 0 }, location);
+            let predicate = self.emitter.constant(Class::Pred, 1);
+            let jump = self.emitter.push(Step::Branch { predicate, invert: 0, target: 0 }, location);
             self.jumps.push((jump, edge.target));
         }
     }
 
     fn aim(&mut self, jump: u32, address: u32) {
-        if let Step::Jump { target } | Step::Branch { target, .. } = &mut self.emitter.code.steps[jump as usize] {
+        if let Step::Branch { target, .. } = &mut self.emitter.code.steps[jump as usize] {
             *target = address;
             self.emitter.code.loops |= address <= jump;
         }

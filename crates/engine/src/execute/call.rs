@@ -153,9 +153,9 @@ impl Core<'_> {
             let copy =
                 vector::specialised(Alu::Copy(source.class), self.run.machine.vector_path).expect("copies are common");
             for (set, mask) in by_set(lanes) {
-                let from = other.row(source, set).cast_const();
+                let from = other.row(&source, set).cast_const();
                 // SAFETY: both are rows of the copy's class.
-                unsafe { copy(self.registers.row(target, set), from, from, from, mask) };
+                unsafe { copy(self.registers.row(&target, set), from, from, from, mask) };
             }
         }
     }

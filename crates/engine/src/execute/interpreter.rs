@@ -22,6 +22,16 @@ pub(crate) enum Stop {
     Spinning,
 }
 
+/// Why the hot loop was left.
+enum Pause {
+    /// The group has reached or passed another.
+    Met,
+    /// It has gone round a loop, and may have to give way.
+    JumpedBack,
+    /// It is at a step that the loop does not handle.
+    Uncommon,
+}
+
 /// A fault, and the group that met it.
 pub(crate) type Faulted = (Group, Box<Trouble>);
 
@@ -61,76 +71,103 @@ impl Core<'_> {
     /// Runs a group until it ends, waits or is no longer the furthest behind. After a fault it is at the guilty step.
     #[inline(always)]
     fn run_group<const SETS: usize>(&mut self, warp: &mut Warp, group: &mut Group) -> Outcome<Option<Stop>> {
-        let steps = &self.run.kernel.code.steps[..];
-        let mut meet = warp.meeting_point(group.frame);
-        while group.pc < meet {
-            // SAFETY: a function's last step leaves it, and every target is a step.
-            let step = unsafe { steps.get_unchecked(group.pc as usize) };
-            // A test of its own spares the commonest steps the jump table's indirect branch.
-            if let Step::Row { run, out, args } = step {
-                self.run_row::<SETS>(*run, *out, args, group.lanes);
-                group.pc += 1;
-                continue;
+        loop {
+            match self.run_common_steps::<SETS>(warp, group) {
+                Pause::Met => {
+                    warp.make_ready(*group);
+                    return Ok(None);
+                }
+                Pause::JumpedBack => match give_way(warp, *group) {
+                    Some(stop) => return Ok(stop),
+                    None => continue,
+                },
+                Pause::Uncommon => {}
             }
-            let target = match step {
-                Step::Row { .. } => unreachable!(),
-                Step::Transfer(transfer) => {
-                    self.transfer::<SETS>(warp, transfer, group.lanes)?;
-                    group.pc + 1
-                }
-                Step::Jump { target } => *target,
-                Step::Branch { predicate, invert, target } => {
-                    let taken = (self.registers.predicate(*predicate, group.lanes) ^ invert) & group.lanes;
-                    if taken == 0 {
-                        group.pc + 1
-                    } else if taken == group.lanes {
-                        *target
-                    } else {
-                        let (jumping, staying) = ((*target, taken), (group.pc + 1, group.lanes ^ taken));
-                        let (behind, ahead) = if jumping < staying { (jumping, staying) } else { (staying, jumping) };
-                        warp.make_ready(Group { pc: ahead.0, lanes: ahead.1, ..*group });
-                        meet = meet.min(ahead.0);
-                        group.lanes = behind.1;
-                        behind.0
-                    }
-                }
+            match &self.run.kernel.code.steps[group.pc as usize] {
                 Step::Sync { barrier } if group.lanes == warp.live => {
                     warp.ready.push(group.next());
                     return Ok(Some(Stop::Barrier(Arrival::whole_block(*barrier))));
                 }
-                Step::Sync { .. } => {
-                    warp.waiting.push((*group, Wait::Barrier));
-                    return Ok(None);
+                Step::Exit if group.lanes == warp.live => {
+                    warp.exit(*group);
+                    return Ok(Some(Stop::Exited));
                 }
-                Step::General(general) => match self.general(warp, general, *group)? {
-                    Then::GoOn => group.pc + 1,
+                step => match self.uncommon_step(warp, step, *group)? {
+                    Then::GoOn => group.pc += 1,
                     Then::Reschedule => return Ok(None),
                 },
-                Step::Switch { index, targets } => return self.switch(warp, *index, targets, *group),
-                Step::Return(values) => return self.return_from_call(warp, values, *group).map(|()| None),
-                Step::Exit => {
-                    self.exit(warp, *group);
-                    return Ok(None);
-                }
-                Step::Trap(message) => return trap(message.as_deref(), group.lanes),
-            };
-            if std::mem::replace(&mut group.pc, target) >= target
-                && warp.pace.jump_back()
-                && let Some(stop) = give_way(warp, *group)
-            {
-                return Ok(stop);
             }
         }
-        warp.make_ready(*group);
-        Ok(None)
+    }
+
+    /// The hot loop: arithmetic, accesses that hit their window, and branches.
+    #[inline(always)]
+    fn run_common_steps<const SETS: usize>(&mut self, warp: &mut Warp, group: &mut Group) -> Pause {
+        let steps = &self.run.kernel.code.steps[..];
+        let (mut pc, mut lanes, mut meet) = (group.pc, group.lanes, warp.meeting_point(group.frame));
+        let pause = loop {
+            if pc >= meet {
+                break Pause::Met;
+            }
+            // SAFETY: a function's last step leaves it, and every target is a step.
+            let target = match unsafe { steps.get_unchecked(pc as usize) } {
+                Step::Row { run, out, args } => {
+                    self.run_row::<SETS>(*run, out, args, lanes);
+                    pc += 1;
+                    continue;
+                }
+                Step::Transfer(transfer) if SETS == 1 && self.try_transfer(transfer, lanes as u32) => {
+                    pc += 1;
+                    continue;
+                }
+                Step::Branch { predicate, invert, target } => {
+                    let taken = (self.registers.predicate_bits::<SETS>(predicate) ^ invert) & lanes;
+                    if taken == 0 {
+                        pc += 1;
+                        continue;
+                    }
+                    if taken == lanes {
+                        *target
+                    } else {
+                        let (jumping, staying) = ((*target, taken), (pc + 1, lanes ^ taken));
+                        let (behind, ahead) =
+                            if jumping.0 < staying.0 { (jumping, staying) } else { (staying, jumping) };
+                        warp.make_ready(Group { pc: ahead.0, lanes: ahead.1, ..*group });
+                        (meet, lanes) = (meet.min(ahead.0), behind.1);
+                        behind.0
+                    }
+                }
+                _ => break Pause::Uncommon,
+            };
+            if std::mem::replace(&mut pc, target) >= target && warp.pace.jump_back() {
+                break Pause::JumpedBack;
+            }
+        };
+        (group.pc, group.lanes) = (pc, lanes);
+        pause
+    }
+
+    #[inline(never)]
+    fn uncommon_step(&mut self, warp: &mut Warp, step: &Step, group: Group) -> Outcome<Then> {
+        match step {
+            Step::Transfer(transfer) => return self.transfer(warp, transfer, group.lanes).map(|()| Then::GoOn),
+            Step::General(general) => return self.general(warp, general, group),
+            Step::Sync { .. } => warp.waiting.push((group, Wait::Barrier)),
+            Step::Switch { index, targets } => self.switch(warp, *index, targets, group)?,
+            Step::Return(values) => self.return_from_call(warp, values, group)?,
+            Step::Exit => self.exit(warp, group),
+            Step::Trap(message) => trap(message.as_deref(), group.lanes)?,
+            Step::Row { .. } | Step::Branch { .. } => unreachable!("these are common"),
+        }
+        Ok(Then::Reschedule)
     }
 
     #[inline(always)]
-    pub(super) fn run_row<const SETS: usize>(&mut self, run: RowFn, out: Operand, args: &[Operand; 3], lanes: u64) {
+    fn run_row<const SETS: usize>(&mut self, run: RowFn, out: &Operand, [a, b, c]: &[Operand; 3], lanes: u64) {
         for set in 0..SETS {
-            let [a, b, c] = args.map(|arg| self.registers.row(arg, set).cast_const());
+            let row = |operand| self.registers.row(operand, set);
             // SAFETY: validation matched the operands' classes to the operation, and the machine's path is available.
-            unsafe { run(self.registers.row(out, set), a, b, c, (lanes >> (set * LANES)) as u32) };
+            unsafe { run(row(out), row(a), row(b), row(c), (lanes >> (set * LANES)) as u32) };
         }
     }
 
@@ -140,10 +177,10 @@ impl Core<'_> {
         for step in &self.run.kernel.code.steps[prologue.start as usize..] {
             match step {
                 Step::Row { run, out, args } if self.run.row_sets == 1 => {
-                    self.run_row::<1>(*run, *out, args, group.lanes)
+                    self.run_row::<1>(*run, out, args, group.lanes)
                 }
-                Step::Row { run, out, args } => self.run_row::<2>(*run, *out, args, group.lanes),
-                Step::Transfer(transfer) => self.transfer::<2>(warp, transfer, group.lanes)?,
+                Step::Row { run, out, args } => self.run_row::<2>(*run, out, args, group.lanes),
+                Step::Transfer(transfer) => self.transfer(warp, transfer, group.lanes)?,
                 Step::General(general) => _ = self.general(warp, general, group)?,
                 _ => break,
             }
@@ -160,7 +197,7 @@ impl Core<'_> {
     }
 
     /// A jump of its own follows each target, and counts it if it goes back.
-    fn switch(&mut self, warp: &mut Warp, index: Operand, targets: &[u32], group: Group) -> Outcome<Option<Stop>> {
+    fn switch(&mut self, warp: &mut Warp, index: Operand, targets: &[u32], group: Group) -> Outcome {
         let mut left = group.lanes;
         while left != 0 {
             let (case, lanes) = self.registers.leading_value(index, left);
@@ -171,7 +208,7 @@ impl Core<'_> {
             warp.make_ready(Group { lanes, pc, ..group });
             left ^= lanes;
         }
-        Ok(None)
+        Ok(())
     }
 }
 
@@ -193,7 +230,7 @@ fn give_way(warp: &mut Warp, group: Group) -> Option<Option<Stop>> {
 }
 
 #[cold]
-fn trap<T>(untranslated: Option<&str>, lanes: u64) -> Outcome<T> {
+fn trap(untranslated: Option<&str>, lanes: u64) -> Outcome {
     match untranslated {
         Some(message) => trouble(FaultKind::Unsupported, lanes.trailing_zeros(), message.into()),
         None => trouble(FaultKind::Trap, lanes.trailing_zeros(), "the kernel executed a trap".into()),

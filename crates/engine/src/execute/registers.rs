@@ -31,13 +31,14 @@ impl Registers {
     }
 
     #[inline(always)]
-    pub fn row(&self, operand: Operand, set: usize) -> *mut u8 {
-        self.sets[set & 1][operand.bank as usize].wrapping_add(operand.offset as usize)
+    pub fn row(&self, operand: &Operand, set: usize) -> *mut u8 {
+        // SAFETY: there is an entry for each bank.
+        unsafe { self.sets[set & 1].get_unchecked(operand.bank as usize) }.wrapping_add(operand.offset as usize)
     }
 
     #[inline(always)]
     pub fn get(&self, operand: Operand, lane: u32) -> u64 {
-        let (row, lane) = (self.row(operand, lane as usize / LANES), lane as usize % LANES);
+        let (row, lane) = (self.row(&operand, lane as usize / LANES), lane as usize % LANES);
         // SAFETY: see the type.
         unsafe {
             match operand.class {
@@ -51,7 +52,7 @@ impl Registers {
     /// Cuts the value to the operand's class.
     #[inline(always)]
     pub fn set(&mut self, operand: Operand, lane: u32, bits: u64) {
-        let (row, lane) = (self.row(operand, lane as usize / LANES), lane as usize % LANES);
+        let (row, lane) = (self.row(&operand, lane as usize / LANES), lane as usize % LANES);
         // SAFETY: see the type.
         unsafe {
             match operand.class {
@@ -62,19 +63,25 @@ impl Registers {
         }
     }
 
-    /// Which of `lanes` have the predicate set.
+    /// A predicate of all lanes, whether they are active or not.
     #[inline(always)]
-    pub fn predicate(&self, operand: Operand, lanes: u64) -> u64 {
+    pub fn predicate_bits<const SETS: usize>(&self, operand: &Operand) -> u64 {
         // SAFETY: see the type.
-        let bits = |set| u64::from(unsafe { *self.row(operand, set).cast::<u32>() });
-        lanes & if lanes >> LANES == 0 { bits(0) } else { bits(0) | bits(1) << LANES }
+        (0..SETS)
+            .fold(0, |bits, set| bits | u64::from(unsafe { *self.row(operand, set).cast::<u32>() }) << (set * LANES))
+    }
+
+    /// Which of `lanes` have the predicate set.
+    pub fn predicate(&self, operand: Operand, lanes: u64) -> u64 {
+        lanes
+            & if lanes >> LANES == 0 { self.predicate_bits::<1>(&operand) } else { self.predicate_bits::<2>(&operand) }
     }
 
     /// Gives each of `lanes` its bit of `bits`.
     pub fn set_predicate(&mut self, operand: Operand, lanes: u64, bits: u64) {
         for (set, mask) in by_set(lanes) {
             // SAFETY: see the type.
-            let row = unsafe { &mut *self.row(operand, set).cast::<u32>() };
+            let row = unsafe { &mut *self.row(&operand, set).cast::<u32>() };
             *row = *row & !mask | (bits >> (set * LANES)) as u32 & mask;
         }
     }
@@ -85,7 +92,7 @@ impl Registers {
         let mut words = [0; 2 * LANES];
         for (set, part) in words.chunks_exact_mut(LANES).enumerate().take(width as usize / LANES) {
             // SAFETY: see the type.
-            part.copy_from_slice(unsafe { &*self.row(operand, set).cast::<[u32; LANES]>() });
+            part.copy_from_slice(unsafe { &*self.row(&operand, set).cast::<[u32; LANES]>() });
         }
         words
     }
@@ -95,7 +102,7 @@ impl Registers {
         for (set, mask) in by_set(lanes) {
             if mask == u32::MAX {
                 // SAFETY: see the type.
-                unsafe { fill_row(self.row(operand, set), operand.class, bits) };
+                unsafe { fill_row(self.row(&operand, set), operand.class, bits) };
             } else {
                 each(u64::from(mask) << (set * LANES)).for_each(|lane| self.set(operand, lane, bits));
             }

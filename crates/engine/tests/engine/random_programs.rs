@@ -3,9 +3,9 @@
 //! This holds SSA construction, the passes, register packing, hoisting, divergence and calls to a reading of the
 //! program that has none of them.
 
-use warploom_engine::meaning::evaluate;
 use warploom_ir::op::{Alu, Comparison, Conversion, IntOp, Op, Special};
 use warploom_ir::{Builder, Class, Flow, Function, FunctionId, Space, Type, Var};
+use warploom_meaning::evaluate;
 
 use crate::support::*;
 

@@ -6,7 +6,7 @@ use crate::code::Transfer;
 use crate::execute::each;
 use crate::execute::registers::Registers;
 use crate::memory::Window;
-use crate::vector::{LANES, Path, Unit, per_path};
+use crate::vector::{HALF, LANES, Path, Unit, per_path};
 
 /// Makes the transfer for the lanes of `mask`, which has some, and says so. If one of their addresses is misaligned
 /// or outside the window, it does nothing.
@@ -84,6 +84,7 @@ shapes!(i8 => u32, u8 => u32, i16 => u32, u16 => u32, u32 => u32, u64 => u64);
 trait Address: Copy + Ord {
     fn cut(bits: u64) -> Self;
     fn bits(self) -> u64;
+    unsafe fn in_step<U: Unit>(row: &[Self; LANES], starts: [Self; 2], step: Self) -> u32;
 
     #[inline(always)]
     fn plus(self, other: u64) -> Self {
@@ -92,7 +93,7 @@ trait Address: Copy + Ord {
 }
 
 macro_rules! addresses {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty: $in_step:ident),*) => {$(
         impl Address for $ty {
             #[inline(always)]
             fn cut(bits: u64) -> Self {
@@ -103,54 +104,61 @@ macro_rules! addresses {
             fn bits(self) -> u64 {
                 self as u64
             }
+
+            #[inline(always)]
+            unsafe fn in_step<U: Unit>(row: &[Self; LANES], starts: [Self; 2], step: Self) -> u32 {
+                // SAFETY: the caller vouches for the unit.
+                unsafe { U::$in_step(row, starts, step) }
+            }
         }
     )*};
 }
-addresses!(u32, u64);
-
-/// The lanes for which `test` holds.
-#[inline(always)]
-unsafe fn lanes_where<U: Unit>(test: impl Fn(usize) -> bool) -> u32 {
-    let mut results = [0; LANES];
-    for (lane, result) in results.iter_mut().enumerate() {
-        *result = u32::from(test(lane)).wrapping_neg();
-    }
-    // SAFETY: the caller vouches for the unit.
-    unsafe { U::pack(&results) }
-}
+addresses!(u32: words_in_step, u64: wides_in_step);
 
 /// A row's addresses as offsets into a window.
 struct Offsets<'a, A> {
     addresses: &'a [A; LANES],
     shift: u64,
-    window: &'a Window,
+    window: Window,
     mask: u32,
 }
 
-impl<'a, A: Address> Offsets<'a, A> {
+impl<A: Address> Offsets<'_, A> {
     #[inline(always)]
-    unsafe fn new(transfer: &Transfer, registers: &Registers, set: usize, window: &'a Window, mask: u32) -> Self {
+    unsafe fn new(transfer: &Transfer, registers: &Registers, set: usize, window: &Window, mask: u32) -> Self {
         // SAFETY: the address is a row of `A`, and no result shares it.
-        let addresses = unsafe { &*registers.row(transfer.address, set).cast() };
-        Self { addresses, shift: (i64::from(transfer.access.offset) as u64).wrapping_sub(window.start), window, mask }
+        let addresses = unsafe { &*registers.row(&transfer.address, set).cast() };
+        Self {
+            addresses,
+            shift: (i64::from(transfer.access.offset) as u64).wrapping_sub(window.start),
+            window: *window,
+            mask,
+        }
     }
 
     #[inline(always)]
     fn of(&self, lane: usize) -> A {
-        self.addresses[lane].plus(self.shift)
+        self.addresses[lane % LANES].plus(self.shift)
     }
 
-    /// Where lane 0's `S` lies, if the lanes' follow each other at `STEP` of them and the window holds them all.
+    /// Where each half of the row starts, if within each the lanes' `S`s follow each other at `STEP` of them, and the
+    /// window holds them all. Going by halves takes in blocks that are 16 threads wide.
     #[inline(always)]
-    unsafe fn in_steps<U: Unit, S, const STEP: usize>(&self) -> Option<*mut S> {
-        let (size, first) = (size_of::<S>() as u64, self.mask.trailing_zeros() as usize % LANES);
+    unsafe fn in_steps<U: Unit, S, const STEP: usize>(&self) -> Option<[*mut S; 2]> {
+        let size = size_of::<S>() as u64;
         let step = STEP as u64 * size;
-        let start = self.addresses[first].plus((first as u64 * step).wrapping_neg());
+        // The first and the last active lane. If a half has none, it takes the other's start.
+        let starts = [self.mask.trailing_zeros(), self.mask.leading_zeros() ^ 31].map(|lane| {
+            self.addresses[lane as usize % LANES].plus((u64::from(lane) % HALF as u64 * step).wrapping_neg())
+        });
         // SAFETY: the caller vouches for the unit.
-        let following = unsafe { lanes_where::<U>(|lane| self.addresses[lane] == start.plus(lane as u64 * step)) };
-        let (offset, span) = (start.plus(self.shift).bits(), (LANES as u64 - 1) * step + size);
-        let fits = offset.is_multiple_of(size) && span <= self.window.size && offset <= self.window.size - span;
-        (self.mask & !following == 0 && fits).then(|| self.window.host.wrapping_add(offset as usize).cast())
+        if self.mask & !unsafe { A::in_step::<U>(self.addresses, starts, A::cut(step)) } != 0 {
+            return None;
+        }
+        let [low, high] = starts.map(|start| start.plus(self.shift).bits());
+        let last = self.window.size.checked_sub((HALF as u64 - 1) * step + size)?;
+        ((low | high).is_multiple_of(size) && low.max(high) <= last)
+            .then(|| [low, high].map(|offset| self.window.host.wrapping_add(offset as usize).cast()))
     }
 
     #[inline(always)]
@@ -158,15 +166,27 @@ impl<'a, A: Address> Offsets<'a, A> {
         let size = size_of::<S>() as u64;
         let Some(last) = self.window.size.checked_sub(size).map(A::cut) else { return false };
         // SAFETY: the caller vouches for the unit.
-        let valid =
-            unsafe { lanes_where::<U>(|lane| (self.of(lane) <= last) & self.of(lane).bits().is_multiple_of(size)) };
-        self.mask & !valid == 0
+        self.mask
+            & !unsafe { U::lanes_where(|lane| (self.of(lane) <= last) & self.of(lane).bits().is_multiple_of(size)) }
+            == 0
     }
 
+    /// Calls `access` for each active lane, with its place in the window.
     #[inline(always)]
-    fn pointer<S>(&self, lane: usize) -> *mut S {
-        self.window.host.wrapping_add(self.of(lane % LANES).bits() as usize).cast()
+    fn scattered<S>(&self, mut access: impl FnMut(usize, *mut S)) {
+        let mut visit =
+            |lane: usize| access(lane % LANES, self.window.host.wrapping_add(self.of(lane).bits() as usize).cast());
+        if self.mask == u32::MAX {
+            (0..LANES).for_each(visit);
+        } else {
+            each(self.mask.into()).for_each(|lane| visit(lane as usize));
+        }
     }
+}
+
+#[inline(always)]
+fn element_rows<S: Shape>(transfer: &Transfer, registers: &Registers, set: usize) -> [*mut [S::Register; LANES]; 4] {
+    std::array::from_fn(|index| registers.row(&transfer.elements[index % S::COUNT], set).cast())
 }
 
 #[inline(always)]
@@ -180,41 +200,40 @@ unsafe fn load_row<U: Unit, A: Address, S: Shape>(
     // SAFETY: see `TransferFn`. Each pointer that is read was checked against the window.
     unsafe {
         let offsets = Offsets::<A>::new(transfer, registers, set, window, mask);
-        let target = |index: usize| {
-            &mut *registers.row(*transfer.elements.get_unchecked(index), set).cast::<[S::Register; LANES]>()
-        };
-        if let Some(start) = offsets.in_steps::<U, S, 1>() {
-            for index in 0..S::COUNT {
-                let mut values = [S::Register::default(); LANES];
-                for (lane, value) in values.iter_mut().enumerate() {
-                    *value = (*start.add(lane)).get(index);
-                }
-                U::merge(target(index), &values, mask);
-            }
-        } else if let Some(only) = offsets.in_steps::<U, S, 0>() {
-            let value = only.read();
-            for index in 0..S::COUNT {
-                U::merge(target(index), &[value.get(index); LANES], mask);
-            }
-        } else if !offsets.all_valid::<U, S>() {
-            return false;
-        } else if mask == u32::MAX {
-            for index in 0..S::COUNT {
-                let mut values = [S::Register::default(); LANES];
-                for (lane, value) in values.iter_mut().enumerate() {
-                    *value = (*offsets.pointer::<S>(lane)).get(index);
-                }
-                *target(index) = values;
-            }
+        let rows = &element_rows::<S>(transfer, registers, set)[..S::COUNT];
+        if let Some(starts) = offsets.in_steps::<U, S, 1>() {
+            load_halves::<U, S, 1>(rows, starts, mask);
+        } else if let Some(starts) = offsets.in_steps::<U, S, 0>() {
+            load_halves::<U, S, 0>(rows, starts, mask);
+        } else if offsets.all_valid::<U, S>() {
+            offsets.scattered(|lane, source: *mut S| {
+                // Volatile keeps the compiler from using gather instructions, which microcode has made slow on many hosts.
+                let value = if S::COUNT == 1 { source.read_volatile() } else { source.read() };
+                rows.iter().enumerate().for_each(|(index, &row)| (*row)[lane] = value.get(index));
+            });
         } else {
-            for index in 0..S::COUNT {
-                let row = target(index);
-                each(mask.into())
-                    .for_each(|lane| row[lane as usize % LANES] = (*offsets.pointer::<S>(lane as usize)).get(index));
-            }
+            return false;
         }
     }
     true
+}
+
+#[inline(always)]
+unsafe fn load_halves<U: Unit, S: Shape, const STEP: usize>(
+    rows: &[*mut [S::Register; LANES]],
+    starts: [*mut S; 2],
+    mask: u32,
+) {
+    for (index, &row) in rows.iter().enumerate() {
+        let mut values = [S::Register::default(); LANES];
+        // SAFETY: the caller has checked both halves, and vouches for the rows and the unit.
+        unsafe {
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = (*starts[lane / HALF].add(lane % HALF * STEP)).get(index);
+            }
+            U::merge(&mut *row, &values, mask);
+        }
+    }
 }
 
 /// Lanes outside the mask write nothing, not even what was there: another host thread may own those bytes.
@@ -229,15 +248,22 @@ unsafe fn store_row<U: Unit, A: Address, S: Shape>(
     // SAFETY: see `TransferFn`. Each pointer that is written was checked against the window.
     unsafe {
         let offsets = Offsets::<A>::new(transfer, registers, set, window, mask);
-        let mut values = [S::ZERO; LANES];
-        for index in 0..S::COUNT {
-            let row = &*registers.row(*transfer.elements.get_unchecked(index), set).cast::<[S::Register; LANES]>();
-            values.iter_mut().zip(row).for_each(|(value, &element)| value.set(index, element));
-        }
-        if let Some(start) = offsets.in_steps::<U, S, 1>().filter(|_| mask == u32::MAX) {
-            start.cast::<[S; LANES]>().write(values);
+        let rows = &element_rows::<S>(transfer, registers, set)[..S::COUNT];
+        let value = |lane: usize| {
+            let mut value = S::ZERO;
+            rows.iter().enumerate().for_each(|(index, &row)| value.set(index, (*row)[lane]));
+            value
+        };
+        if mask == u32::MAX
+            && let Some(starts) = offsets.in_steps::<U, S, 1>()
+        {
+            for (half, start) in starts.into_iter().enumerate() {
+                let mut values = [S::ZERO; HALF];
+                values.iter_mut().enumerate().for_each(|(lane, slot)| *slot = value(half * HALF + lane));
+                start.cast::<[S; HALF]>().write(values);
+            }
         } else if offsets.all_valid::<U, S>() {
-            each(mask.into()).for_each(|lane| offsets.pointer::<S>(lane as usize).write(values[lane as usize % LANES]));
+            offsets.scattered(|lane, target: *mut S| target.write_volatile(value(lane)));
         } else {
             return false;
         }

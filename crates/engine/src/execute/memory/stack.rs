@@ -89,7 +89,7 @@ impl Stack {
     ) {
         let wide = element.class == Class::Wide;
         let (low, high) = self.rows(run, address, 1 + usize::from(wide)).split_at_mut(run.warp_width as usize);
-        let (low, row) = (&mut low[set * LANES..][..LANES], registers.row(element, set));
+        let (low, row) = (&mut low[set * LANES..][..LANES], registers.row(&element, set));
         if wide {
             // SAFETY: the operand is a row of that class, and a constant one is only read.
             let (values, high) = (unsafe { row.cast::<[u64; LANES]>().read() }, &mut high[set * LANES..][..LANES]);

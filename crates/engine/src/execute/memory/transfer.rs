@@ -10,6 +10,7 @@ use super::locate::{Place, Request};
 use super::{Windows, by_row};
 use crate::address;
 use crate::code::{Operand, Transfer};
+use crate::execute::registers::by_set;
 use crate::execute::{Core, Outcome, Warp, each};
 use crate::memory::Window;
 use crate::vector::{LANES, Path};
@@ -26,35 +27,37 @@ impl Transfer {
             access,
             store,
             address,
-            elements: elements.into(),
-            by_row: by_row.filter(|_| !contended && !read_only && access.space != Space::Local),
+            elements: std::array::from_fn(|index| elements[index % elements.len()]),
+            count: elements.len() as u8,
+            by_row: by_row
+                .filter(|_| !contended && !read_only && access.space != Space::Local)
+                .unwrap_or(|_, _, _, _, _| false),
             window: Windows::index_for(access.space, site),
         }
     }
 
+    fn elements(&self) -> &[Operand] {
+        &self.elements[..self.count.into()]
+    }
+
     fn bytes(&self) -> u32 {
-        self.access.ty.bytes() * self.elements.len() as u32
+        self.access.ty.bytes() * u32::from(self.count)
     }
 }
 
 impl Core<'_> {
+    /// Makes a plain transfer of a 32-wide warp if it hits its window, and says whether it did.
     #[inline(always)]
-    pub(in crate::execute) fn transfer<const SETS: usize>(
-        &mut self,
-        warp: &mut Warp,
-        transfer: &Transfer,
-        lanes: u64,
-    ) -> Outcome {
+    pub(in crate::execute) fn try_transfer(&self, transfer: &Transfer, mask: u32) -> bool {
+        transfer.access.order == Order::Weak && self.transfer_row(transfer, self.windows.get(transfer.window), 0, mask)
+    }
+
+    pub(in crate::execute) fn transfer(&mut self, warp: &mut Warp, transfer: &Transfer, lanes: u64) -> Outcome {
         let ordered = transfer.access.order != Order::Weak;
         if ordered {
             fence(Ordering::Release);
         }
-        for set in 0..SETS {
-            let mask = (lanes >> (set * LANES)) as u32;
-            if (SETS == 1 || mask != 0) && !self.transfer_row(transfer, self.windows.get(transfer.window), set, mask) {
-                self.transfer_elsewhere(warp, transfer, set, mask)?;
-            }
-        }
+        by_set(lanes).try_for_each(|(set, mask)| self.transfer_set(warp, transfer, set, mask))?;
         if ordered && !transfer.store {
             self.note_ordered_load(warp, transfer, lanes);
         }
@@ -64,20 +67,18 @@ impl Core<'_> {
     #[inline(always)]
     fn transfer_row(&self, transfer: &Transfer, window: &Window, set: usize, mask: u32) -> bool {
         // SAFETY: the function was chosen for these operands, and windows hold only valid memory.
-        transfer.by_row.is_some_and(|by_row| unsafe { by_row(transfer, &self.registers, set, window, mask) })
+        unsafe { (transfer.by_row)(transfer, &self.registers, set, window, mask) }
     }
 
-    #[inline(never)]
     fn note_ordered_load(&mut self, warp: &mut Warp, transfer: &Transfer, lanes: u64) {
         fence(Ordering::Acquire);
         let sum = |operand| self.registers.sum(operand, lanes);
-        let values = transfer.elements.iter().fold(0u64, |all, &element| all.rotate_left(17) ^ sum(element));
+        let values = transfer.elements().iter().fold(0u64, |all, &element| all.rotate_left(17) ^ sum(element));
         warp.pace.poll(sum(transfer.address).wrapping_add_signed(transfer.access.offset.into()), values);
     }
 
     /// Tries the memory that the first lane names, and failing that goes lane by lane.
-    #[inline(never)]
-    fn transfer_elsewhere(&mut self, warp: &mut Warp, transfer: &Transfer, set: usize, mask: u32) -> Outcome {
+    fn transfer_set(&mut self, warp: &mut Warp, transfer: &Transfer, set: usize, mask: u32) -> Outcome {
         let (memory, lanes) = (&self.run.machine.memory, u64::from(mask) << (set * LANES));
         let first = self.address_of(transfer.address, transfer.access, lanes.trailing_zeros());
         let (space, address) = address::resolve(transfer.access.space, first, memory);
@@ -87,14 +88,10 @@ impl Core<'_> {
                 self.windows.set(transfer.window, Window { start, ..window });
                 Some(Window { start, ..window })
             }),
-            Space::Cluster | Space::Param
-                if transfer.access.space == Space::Generic && !(transfer.store && space == Space::Param) =>
-            {
-                Some(Window {
-                    start: address::base_of(space, memory),
-                    ..*self.windows.get(Windows::index_for(space, 0))
-                })
-            }
+            Space::Cluster | Space::Param if !(transfer.store && space == Space::Param) => Some(Window {
+                start: address::base_of(space, memory),
+                ..*self.windows.get(Windows::index_for(space, 0))
+            }),
             _ => None,
         };
         if window.is_some_and(|window| self.transfer_row(transfer, &window, set, mask)) {
@@ -113,7 +110,7 @@ impl Core<'_> {
                 transfer.bytes(),
                 transfer.store,
             ))?;
-            for (&element, at) in transfer.elements.iter().zip((address as u32..).step_by(bytes as usize)) {
+            for (&element, at) in transfer.elements().iter().zip((address as u32..).step_by(bytes as usize)) {
                 warp.stack.transfer_row(self.run, &self.registers, element, set, at, transfer.store);
             }
             return Ok(());
@@ -126,7 +123,7 @@ impl Core<'_> {
     fn transfer_lane(&mut self, warp: &mut Warp, transfer: &Transfer, lane: u32) -> Outcome {
         let (Access { space, ty, .. }, bytes) = (transfer.access, transfer.access.ty.bytes());
         let address = self.address_of(transfer.address, transfer.access, lane);
-        let elements = transfer.elements.iter().copied().zip((0..).step_by(bytes as usize));
+        let elements = transfer.elements().iter().copied().zip((0..).step_by(bytes as usize));
         match self.locate(Request::new(space, lane, address, transfer.bytes(), transfer.store))? {
             Place::Local(start) if transfer.store => {
                 elements.for_each(|(element, at)| {

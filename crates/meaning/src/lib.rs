@@ -11,13 +11,14 @@ mod convert;
 mod float;
 mod half;
 mod integer;
-pub(crate) mod narrow;
+pub mod narrow;
 mod number;
 mod rounding;
 #[cfg(test)]
-pub(crate) mod samples;
+mod samples;
 #[cfg(test)]
 mod tests;
+pub mod vector;
 mod video;
 
 pub use atomic::combine;
@@ -34,7 +35,7 @@ pub fn evaluate(op: Alu, args: [u64; 4]) -> u64 {
 
 /// [`evaluate`] for a caller that knows `op` at compile time, and is left with that operation's code alone.
 #[inline(always)]
-pub(crate) fn evaluate_inline(op: &Alu, a: u64, b: u64, c: u64, d: u64) -> u64 {
+fn evaluate_inline(op: &Alu, a: u64, b: u64, c: u64, d: u64) -> u64 {
     match *op {
         Alu::Copy(class) => within(class, a),
         Alu::Select(class) => within(class, if a & 1 != 0 { b } else { c }),
@@ -67,7 +68,7 @@ fn within(class: Class, bits: u64) -> u64 {
 
 /// The operations that predicates have, on any number of them side by side.
 #[inline(always)]
-pub(crate) fn logic(op: IntOp, a: u64, b: u64) -> u64 {
+fn logic(op: IntOp, a: u64, b: u64) -> u64 {
     match op {
         IntOp::And => a & b,
         IntOp::Or => a | b,

@@ -3,7 +3,7 @@
 use warploom_ir::op::{Alu, IntOp};
 
 use super::{LANES, Path, RowFn, Unit, per_path};
-use crate::meaning::{evaluate_inline, logic};
+use crate::{evaluate_inline, logic};
 
 /// How the values of one class lie in a row.
 ///

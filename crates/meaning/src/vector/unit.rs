@@ -2,15 +2,43 @@
 
 use super::LANES;
 
+pub const HALF: usize = LANES / 2;
+
 /// A vector unit. Its functions are to be inlined into one that [`per_path`] compiles for that unit.
 ///
 /// # Safety
 /// Each function needs a host that has the unit.
-pub(crate) trait Unit {
+#[expect(clippy::missing_safety_doc, reason = "all functions share the condition above")]
+pub trait Unit {
     /// The top bit of each lane.
     unsafe fn pack(lanes: &[u32; LANES]) -> u32;
     /// All ones in each lane that `mask` names, and zero in the others.
     unsafe fn unpack(mask: u32) -> [u32; LANES];
+
+    /// The lanes that continue their half of the row from its start, in steps of `step`.
+    #[inline(always)]
+    unsafe fn words_in_step(row: &[u32; LANES], starts: [u32; 2], step: u32) -> u32 {
+        let expected = |lane: usize| starts[lane / HALF].wrapping_add((lane % HALF) as u32 * step);
+        // SAFETY: the caller's promise.
+        unsafe { Self::lanes_where(|lane| row[lane] == expected(lane)) }
+    }
+
+    #[inline(always)]
+    unsafe fn wides_in_step(row: &[u64; LANES], starts: [u64; 2], step: u64) -> u32 {
+        let expected = |lane: usize| starts[lane / HALF].wrapping_add((lane % HALF) as u64 * step);
+        // SAFETY: the caller's promise.
+        unsafe { Self::lanes_where(|lane| row[lane] == expected(lane)) }
+    }
+
+    #[inline(always)]
+    unsafe fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
+        let mut results = [0; LANES];
+        for (lane, result) in results.iter_mut().enumerate() {
+            *result = u32::from(test(lane)).wrapping_neg();
+        }
+        // SAFETY: the caller's promise.
+        unsafe { Self::pack(&results) }
+    }
 
     /// Replaces the lanes of `row` that `mask` names.
     #[inline(always)]
@@ -28,7 +56,7 @@ pub(crate) trait Unit {
     }
 }
 
-pub(crate) struct Portable;
+pub struct Portable;
 
 impl Unit for Portable {
     #[inline(always)]
@@ -54,6 +82,7 @@ pub(super) const LANE_BITS: [u32; LANES] = {
 
 /// Compiles `#[inline(always)] unsafe fn function<U: Unit, A, …>(arguments…)` for each path, and gives `path`'s as an
 /// `unsafe fn` pointer: `per_path!(path, function<A: Bound, …>(name: Type, …) -> Result)`.
+#[macro_export]
 macro_rules! per_path {
     ($path:expr, $function:ident $(<$($generic:ident: $bound:path),*>)? ($($name:ident: $ty:ty),*) $(-> $result:ty)?) => {{
         unsafe fn portable$(<$($generic: $bound),*>)?($($name: $ty),*) $(-> $result)? {
@@ -82,4 +111,3 @@ macro_rules! per_path {
         chosen
     }};
 }
-pub(crate) use per_path;

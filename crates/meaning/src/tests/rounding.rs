@@ -5,8 +5,8 @@ use rustc_apfloat::{Float, FloatConvert, Round};
 use warploom_ir::op::{Alu, Conversion, FloatMode, FloatOp, Rounding};
 use warploom_ir::{Class, Type};
 
-use crate::meaning::evaluate;
-use crate::meaning::samples::Operands;
+use crate::evaluate;
+use crate::samples::Operands;
 
 const MODES: [(Rounding, Round); 4] = [
     (Rounding::NearestEven, Round::NearestTiesToEven),

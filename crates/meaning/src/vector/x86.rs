@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::unit::LANE_BITS;
-use super::{LANES, Path, Unit};
+use super::{HALF, LANES, Path, Unit};
 
 /// Checks for the features that [`super::per_path`] enables.
 pub fn available() -> impl Iterator<Item = Path> {
@@ -16,9 +16,43 @@ pub fn available() -> impl Iterator<Item = Path> {
     avx2.then_some(Path::Avx2).into_iter().chain(avx512.then_some(Path::Avx512))
 }
 
-pub(crate) struct Avx2;
+/// Defines a `…_in_step` function from a comparison of one vector of `$count` lanes, which gives a bit for each.
+macro_rules! in_step {
+    ($name:ident, $lane:ty, $vector:ty, $count:literal, |$row:ident, $start:ident, $steps:ident| $equal:expr) => {
+        #[inline(always)]
+        unsafe fn $name(row: &[$lane; LANES], starts: [$lane; 2], step: $lane) -> u32 {
+            let mut lanes = 0;
+            for (index, part) in row.as_chunks::<$count>().0.iter().enumerate() {
+                let first = index * $count;
+                let steps: [$lane; $count] = std::array::from_fn(|lane| ((first + lane) % HALF) as $lane * step);
+                // SAFETY: the caller vouches for the unit, and any bits make a vector.
+                lanes |= unsafe {
+                    let [$row, $steps] = transmute::<[[$lane; $count]; 2], [$vector; 2]>([*part, steps]);
+                    let $start = starts[first / HALF] as _;
+                    ($equal as u32) << first
+                };
+            }
+            lanes
+        }
+    };
+}
+
+pub struct Avx2;
 
 impl Unit for Avx2 {
+    in_step!(words_in_step, u32, __m256i, 8, |row, start, steps| {
+        _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(
+            _mm256_sub_epi32(row, steps),
+            _mm256_set1_epi32(start),
+        )))
+    });
+    in_step!(wides_in_step, u64, __m256i, 4, |row, start, steps| {
+        _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(
+            _mm256_sub_epi64(row, steps),
+            _mm256_set1_epi64x(start),
+        )))
+    });
+
     #[inline(always)]
     unsafe fn pack(lanes: &[u32; LANES]) -> u32 {
         // SAFETY: the caller vouches for the unit, and any bits make a vector.
@@ -43,9 +77,16 @@ impl Unit for Avx2 {
     }
 }
 
-pub(crate) struct Avx512;
+pub struct Avx512;
 
 impl Unit for Avx512 {
+    in_step!(words_in_step, u32, __m512i, 16, |row, start, steps| {
+        _mm512_cmpeq_epi32_mask(_mm512_sub_epi32(row, steps), _mm512_set1_epi32(start))
+    });
+    in_step!(wides_in_step, u64, __m512i, 8, |row, start, steps| {
+        _mm512_cmpeq_epi64_mask(_mm512_sub_epi64(row, steps), _mm512_set1_epi64(start))
+    });
+
     #[inline(always)]
     unsafe fn pack(lanes: &[u32; LANES]) -> u32 {
         // SAFETY: the caller vouches for the unit, and any bits make a vector.

@@ -7,8 +7,8 @@ use warploom_ir::op::Alu;
 
 use super::row::Aligned;
 use super::{LANES, Path, RowFn, specialised};
-use crate::meaning::evaluate;
-use crate::meaning::samples::{Operands, operations};
+use crate::evaluate;
+use crate::samples::{Operands, operations};
 
 /// Room for a row of any class.
 struct Storage(Aligned<u64>);

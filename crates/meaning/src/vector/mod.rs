@@ -1,4 +1,4 @@
-//! The operations of [`crate::meaning`] on rows of 32 lanes, compiled once for each kind of vector unit.
+//! The operations of this crate on rows of 32 lanes, compiled once for each kind of vector unit.
 //!
 //! A `Word` row is `[u32; 32]` and a `Wide` row `[u64; 32]`, both aligned to 64 bytes. A `Pred` row is one `u32`, with
 //! a bit for each lane.
@@ -11,10 +11,11 @@ mod unit;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub use crate::per_path;
 pub use table::specialised;
-pub(crate) use unit::{Portable, Unit, per_path};
+pub use unit::{HALF, Portable, Unit};
 #[cfg(target_arch = "x86_64")]
-pub(crate) use x86::{Avx2, Avx512};
+pub use x86::{Avx2, Avx512};
 
 pub const LANES: usize = 32;
 

@@ -3,7 +3,7 @@
 use warploom_ir::Type;
 use warploom_ir::op::{Alu, Approximation, FloatMode, FloatOp};
 
-use crate::meaning::evaluate;
+use crate::evaluate;
 
 fn approximate(function: Approximation, x: f32) -> f64 {
     let op = Alu::Float(FloatOp::Approximate(function), Type::F32, FloatMode::PLAIN);

@@ -81,7 +81,7 @@ integers!(u8: u8, i8: u8, u16: u16, i16: u16, u32: u32, i32: u32, u64: u64, i64:
 /// Evaluates `$body` with `$T` as the host's type for the integer type `$ty`.
 macro_rules! with_integer {
     ($ty:expr, $T:ident => $body:expr) => {
-        $crate::meaning::number::with_integer!(
+        $crate::number::with_integer!(
             $ty, $T => $body; U8 u8, S8 i8, U16 u16, S16 i16, S32 i32, S64 i64, U64|F64 u64
         )
     };
