@@ -25,19 +25,23 @@ impl Environment {
         );
         // An enclosing `warploom run` has an audit library too, and two would fight over the program.
         let other_auditors = inherited("LD_AUDIT").into_iter().filter(|path| !path.ends_with(libraries::AUDIT));
-        let toolkit = compiler.and_then(Compiler::unlisted_library_folder);
-        let link_folders = inherited("LIBRARY_PATH").into_iter().chain(toolkit).chain([ours.clone()]);
+        let wheel = compiler.and_then(Compiler::wheel_library_folder);
+        let link_folders = inherited("LIBRARY_PATH").into_iter().chain(wheel.clone()).chain([ours.clone()]);
 
         let mut variables = vec![
             ("WARPLOOM_GPU", chip.name.as_str().into()),
             ("WARPLOOM_NATIVE_FLAG", architecture_flag(chip).into()),
             ("LD_AUDIT", env::join_paths(other_auditors.chain([ours.join(libraries::AUDIT)]))?),
-            ("LD_LIBRARY_PATH", env::join_paths([ours].into_iter().chain(inherited("LD_LIBRARY_PATH")))?),
+            ("LD_LIBRARY_PATH", env::join_paths([ours.clone()].into_iter().chain(inherited("LD_LIBRARY_PATH")))?),
             ("LIBRARY_PATH", env::join_paths(link_folders)?),
         ];
-        // Last, so that `make` and CMake find this nvcc only if they would have found none.
-        if let Some(folder) = compiler.and_then(Compiler::folder_missing_from_path) {
-            variables.push(("PATH", env::join_paths(inherited("PATH").into_iter().chain([folder.into()]))?));
+        // With no PATH at all, programs search a default, which a PATH of our folders alone would replace.
+        let mut path = inherited("PATH");
+        if !path.is_empty() {
+            path.extend(compiler.and_then(Compiler::folder_missing_from_path).map(PathBuf::from));
+            // CMake looks for libraries on PATH too, and unlike with CMAKE_LIBRARY_PATH, only after the toolkit's own.
+            path.extend(wheel.into_iter().flat_map(|wheel| [wheel, ours.clone()]));
+            variables.push(("PATH", env::join_paths(path)?));
         }
         Ok(Self(variables))
     }

@@ -13,7 +13,7 @@ use crate::cache::{self, Cache};
 const WHEELS: &str = "cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*";
 const FOLDER: &str = "cuda-13.0";
 /// Where the toolkit is among the installed packages.
-const TOOLKIT: &str = "nvidia/cu13";
+pub const TOOLKIT: &str = "nvidia/cu13";
 
 fn packages(cache: &Cache) -> PathBuf {
     cache.path(FOLDER).join("packages")

@@ -46,17 +46,16 @@ impl Compiler {
         command
     }
 
-    /// NVIDIA's wheels put the libraries in `lib`, while their nvcc looks in `lib64`.
-    pub fn unlisted_library_folder(&self) -> Option<PathBuf> {
-        let toolkit = self.0.canonicalize().ok()?.ancestors().nth(2)?.to_owned();
-        (toolkit.join("lib/libcudart_static.a").exists() && !toolkit.join("lib64").exists())
-            .then(|| toolkit.join("lib"))
+    /// The libraries of an nvcc from NVIDIA's wheels. It looks for them elsewhere, and they lack those that `-lcuda` and
+    /// `-lcudart` name.
+    pub fn wheel_library_folder(&self) -> Option<PathBuf> {
+        let nvcc = self.0.canonicalize().ok()?;
+        nvcc.ancestors().nth(2).filter(|toolkit| toolkit.ends_with(install::TOOLKIT)).map(|toolkit| toolkit.join("lib"))
     }
 
     /// The compiler's folder, if a search of PATH finds no nvcc.
     pub fn folder_missing_from_path(&self) -> Option<&Path> {
-        // With no PATH at all, programs search a default, which a PATH of this folder alone would replace.
-        self.0.parent().filter(|_| env::var_os("PATH").is_some() && which::which("nvcc").is_err())
+        self.0.parent().filter(|_| which::which("nvcc").is_err())
     }
 }
 

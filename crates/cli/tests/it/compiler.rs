@@ -54,6 +54,16 @@ fn the_variable_comes_before_the_path_and_that_before_our_copy() {
 }
 
 #[test]
+fn builds_are_shown_the_libraries_that_the_wheels_lack() {
+    let machine = Machine::with(&[("python3", PIP), ("show", "echo \"$PATH\"; echo \"$LIBRARY_PATH\"")]);
+    let nvcc = PathBuf::from(machine.warploom(&["--install-nvcc"]).finish().success().trim_end());
+    let wheel = nvcc.canonicalize().unwrap().ancestors().nth(2).unwrap().join("lib");
+    let folders = format!("{}:{}", wheel.display(), machine.warploom(&["libdir"]).finish().success());
+    let programs = format!("{}:{}", machine.path("bin").display(), nvcc.parent().unwrap().display());
+    machine.warploom(&["run", "show"]).finish().prints(&format!("{programs}:{folders}{folders}"));
+}
+
+#[test]
 fn runs_that_race_fetch_once() {
     let machine = Machine::with(&[("g++", ""), ("python3", PIP)]);
     let compile = || assert_eq!(machine.warploom(&["nvcc", "--install-nvcc", "x"]).finish().success(), "own x\n");
