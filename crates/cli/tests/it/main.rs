@@ -5,6 +5,8 @@
 
 mod command_line;
 mod compiler;
+mod device_code;
 mod loading;
+mod runtime_api;
 mod source_files;
 mod support;
