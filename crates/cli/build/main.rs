@@ -23,7 +23,7 @@ fn main() {
     link_thin(&loader, "libcudart.so.12", "libcudart.so.12", &runtimes[0]);
     link_thin(&loader, "libcudart.so.13", "libcudart.so.13", &runtimes[1]);
 
-    let hooks = ["la_version", "la_objsearch", "la_objopen", "la_activity"];
+    let hooks = ["la_version", "la_objsearch", "la_objopen", "la_symbind64", "la_activity"];
     let mut flags = hooks.map(|hook| format!("-Wl,--undefined={hook}")).to_vec();
     flags.push("-Wl,-init=warploom_audit_start".into());
     link(&loader, "libwarploom_audit.so", &exports::table(&runtimes.concat()), &version_script("", hooks), &flags);

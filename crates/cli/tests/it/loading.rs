@@ -172,6 +172,24 @@ fn our_driver_wins_over_another_however_that_is_found() {
 }
 
 #[test]
+fn nvrtc_is_asked_to_keep_ptx_in_machine_code() {
+    let folder = scratch();
+    let nvrtc = gcc("echoing_nvrtc.c", folder.path().join("libnvrtc.so.13"), &[&"-shared", &"-fPIC"]);
+    let linked = gcc("call_nvrtc.c", folder.path().join("linked"), &[&nvrtc]);
+    let opening = gcc("call_nvrtc.c", folder.path().join("opening"), &[&format!("-DOPEN={nvrtc:?}"), &"-ldl"]);
+    for program in [linked, opening] {
+        for (options, added) in [
+            ("--gpu-architecture=sm_90 -DN=1", " -lineinfo"),
+            ("-arch sm_90a", " -lineinfo"),
+            ("-arch=sm_90 -G", ""),
+            ("-arch=compute_90", ""),
+        ] {
+            run(&program).args(options.split(' ')).finish().prints(&format!(" {options}{added}"));
+        }
+    }
+}
+
+#[test]
 fn a_library_with_large_static_tls_still_loads() {
     let folder = scratch();
     let library = gcc("large_tls.c", folder.path().join("libtls.so"), &[&"-shared", &"-fPIC"]);

@@ -1,10 +1,11 @@
 //! The dynamic linker's auditing interface, as `rtld-audit(7)` describes it.
 //!
-//! There is no hook on symbol binding or on the PLT, so the program's calls cost what they did.
+//! There is no hook on the PLT, and only bindings to NVRTC are reported, so the program's calls cost what they did.
 
 mod elf;
 mod library_search;
 mod native_arch;
+mod nvrtc;
 mod object;
 mod process;
 mod program_linker;
@@ -23,6 +24,9 @@ const LATEST_VERSION: c_uint = 2;
 const LA_SER_ORIG: c_uint = 1;
 /// The objects that were being loaded are all there.
 const LA_ACT_CONSISTENT: c_uint = 0;
+/// A binding is reported when the object that defines the symbol has the first, and the one that uses it the second.
+const LA_FLG_BINDTO: c_uint = 1;
+const LA_FLG_BINDFROM: c_uint = 2;
 
 /// The process, until the libraries that it starts with are loaded. The dynamic linker makes one call at a time.
 static mut STARTING: Option<Process> = None;
@@ -74,7 +78,9 @@ pub unsafe extern "C" fn la_objopen(object: &LinkMap, namespace: c_long, _cookie
     if namespace == 0 {
         program_linker::notice(object);
     }
-    let Some(file) = object.file() else { return 0 };
+    let is_nvrtc = nvrtc::is_library(file_name(object.path().to_bytes()));
+    let reported = if is_nvrtc { LA_FLG_BINDTO } else { LA_FLG_BINDFROM };
+    let Some(file) = object.file() else { return reported };
     // SAFETY: the linker makes one call at a time.
     if let Some(process) = unsafe { STARTING }
         && !object.is_executable()
@@ -83,7 +89,24 @@ pub unsafe extern "C" fn la_objopen(object: &LinkMap, namespace: c_long, _cookie
     }
     // SAFETY: none of the object's code has run yet.
     unsafe { static_runtime::redirect(object, Elf(&file)) };
-    0
+    reported
+}
+
+/// Gives the address to bind. `symbol` is an `Elf64_Sym`, whose second word is its address.
+///
+/// # Safety
+/// Only the dynamic linker may call this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn la_symbind64(
+    symbol: &[usize; 3],
+    _index: c_uint,
+    _user: *mut usize,
+    _definer: *mut usize,
+    _flags: *mut c_uint,
+    name: *const c_char,
+) -> usize {
+    // SAFETY: the name is a terminated string.
+    nvrtc::wrapper(unsafe { CStr::from_ptr(name) }, symbol[1]).unwrap_or(symbol[1])
 }
 
 /// # Safety

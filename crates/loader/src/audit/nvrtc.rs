@@ -1,0 +1,65 @@
+//! Makes the machine code that NVRTC compiles keep its PTX.
+//!
+//! Programs commonly ask NVRTC for a cubin and load that. With `-lineinfo` a cubin also holds its PTX. NVRTC takes no
+//! options from the environment, so its entry point is wrapped.
+
+use core::ffi::{CStr, c_char, c_int, c_void};
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+type Compile = unsafe extern "C" fn(program: *mut c_void, count: c_int, options: *const *const c_char) -> c_int;
+
+const KEEP_PTX: &CStr = c"-lineinfo";
+const ALREADY_KEEPING: [&CStr; 4] = [KEEP_PTX, c"--generate-line-info", c"-G", c"--device-debug"];
+/// A call with more options is passed on as it is.
+const MOST_OPTIONS: usize = 512;
+
+/// A process may hold several versions of NVRTC. Any beyond these are left alone.
+const WRAPPERS: [Compile; 4] = [compile::<0>, compile::<1>, compile::<2>, compile::<3>];
+static ORIGINALS: [AtomicUsize; WRAPPERS.len()] = [const { AtomicUsize::new(0) }; _];
+
+pub fn is_library(file_name: &[u8]) -> bool {
+    file_name.starts_with(b"libnvrtc")
+}
+
+/// What to bind in place of one of NVRTC's functions.
+pub fn wrapper(name: &CStr, original: usize) -> Option<usize> {
+    if name != c"nvrtcCompileProgram" {
+        return None;
+    }
+    let claim = |slot: &AtomicUsize| match slot.compare_exchange(0, original, Ordering::AcqRel, Ordering::Acquire) {
+        Ok(_) => true,
+        Err(held) => held == original,
+    };
+    ORIGINALS.iter().position(claim).map(|slot| WRAPPERS[slot] as usize)
+}
+
+unsafe extern "C" fn compile<const SLOT: usize>(
+    program: *mut c_void,
+    count: c_int,
+    options: *const *const c_char,
+) -> c_int {
+    // SAFETY: a wrapper is handed out only once its slot holds NVRTC's function. The arguments are those of that
+    // function, and are read only where they are not null.
+    unsafe {
+        let original = core::mem::transmute::<usize, Compile>(ORIGINALS[SLOT].load(Ordering::Acquire));
+        if options.is_null() || !(1..MOST_OPTIONS as c_int).contains(&count) {
+            return original(program, count, options);
+        }
+        let given = core::slice::from_raw_parts(options, count as usize);
+        if !would_lose_ptx(given.iter().filter(|option| !option.is_null()).map(|&option| CStr::from_ptr(option))) {
+            return original(program, count, options);
+        }
+        let mut extended = [KEEP_PTX.as_ptr(); MOST_OPTIONS];
+        extended[..given.len()].copy_from_slice(given);
+        original(program, count + 1, extended.as_ptr())
+    }
+}
+
+/// Only a real architecture (`sm_90`, and not `compute_90`) gives a cubin.
+fn would_lose_ptx<'a>(mut options: impl Iterator<Item = &'a CStr> + Clone) -> bool {
+    let names_real_architecture = |option: &CStr| {
+        let mut words = option.to_bytes().split(|byte| b"= ".contains(byte));
+        words.any(|word| word.starts_with(b"sm_"))
+    };
+    options.clone().any(names_real_architecture) && !options.any(|option| ALREADY_KEEPING.contains(&option))
+}
