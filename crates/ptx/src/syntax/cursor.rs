@@ -24,6 +24,10 @@ impl<'a> Cursor<'a> {
         Self { text, token, at: start as u32, end }
     }
 
+    pub fn source_contains(&self, text: &str) -> bool {
+        self.text.contains(text)
+    }
+
     pub fn advance(&mut self) {
         *self = Self::new(self.text, self.end);
     }

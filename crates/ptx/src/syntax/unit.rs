@@ -145,6 +145,8 @@ impl Cursor<'_> {
                 (_, Some(found)) => architecture = Some(found),
                 ("debug", _) => debug = true,
                 ("texmode_unified" | "texmode_independent", _) => {}
+                // Compilers for the first chips always said this. It changes nothing where there is no double.
+                ("map_f64_to_f32", _) if !self.source_contains(".f64") => {}
                 ("map_f64_to_f32", _) => return unsupported(word.at, "`map_f64_to_f32`"),
                 (other, _) => return invalid(word.at, format!("`{other}` is not a target")),
             }

@@ -31,6 +31,7 @@ fn invalid_statements_are_named() {
         ("add.u32 r0, %tid.x, 1;", "only `mov` and `cvt` can read"),
         ("add.u32 5, r0, r1;", "expected a `.u32` register"),
         ("mov.u32 r0, %tid;", "needs `.x`, `.y` or `.z`"),
+        ("mad.f32 f0, f1, f2, f3;", "needs one of .rn"),
         ("div.f32 f0, f1, f2;", "needs one of .rn"),
         ("cvt.f16.f32 h0, f0;", "needs one of .rn"),
         ("cvt.rn.s32.f32 r0, f0;", "needs one of .rni"),
@@ -130,4 +131,11 @@ fn limits_are_stated() {
         let message = refusal(load(&[&kernel(&text)])).message;
         assert!(message.contains(words) && message.len() < 400, "{message:.400}");
     }
+}
+
+#[test]
+fn code_for_the_first_chips_loads_unless_it_demotes_doubles() {
+    let file = |body| format!(".version 1.4\n.target sm_10, map_f64_to_f32\n.entry k {{ {body} }}");
+    translate(&load_bytes(file(".reg .f32 f; mad.f32 f, f, f, f;").as_bytes()).unwrap(), "k").unwrap();
+    assert!(refusal(load_bytes(file(".reg .f64 d;").as_bytes())).message.contains("`map_f64_to_f32` is not supported"));
 }

@@ -53,7 +53,10 @@ pub fn fma<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     {
         return i.unsupported();
     }
-    let (rounding, saturate) = (i.choose(roundings(ty))?, can_flush(ty) && i.flag("sat"));
+    // Code for the first chips names no rounding in `mad`, and later chips round it to the nearest.
+    let may_omit = i.opcode() == "mad" && ty == Ty::F32 && t.file.unit.architecture.number < 20;
+    let rounding = if may_omit { i.pick(roundings(ty)).unwrap_or_default() } else { i.choose(roundings(ty))? };
+    let saturate = can_flush(ty) && i.flag("sat");
     let relu = HALVES.contains(&ty) && !saturate && i.flag("relu");
     let mode = FloatMode { rounding, saturate, relu, ..flushing(i, can_flush(ty)) };
     compute(t, i, FloatOp::Fma, ty, mode)
