@@ -1,9 +1,10 @@
 //! The CUDA runtime API, through the programs in `tests/programs/runtime`. Each case runs in a process of its own.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::{Build, Finish, Outcome, run};
+use crate::support::{Build, Finish, Outcome, run, warploom};
 
 fn build(name: &str, flags: &[&str]) -> PathBuf {
     let usual = ["-std=c++17", "-arch=sm_90", "-Wno-deprecated-declarations"];
@@ -67,6 +68,29 @@ fn error_texts_are_those_of_nvidias_runtime() {
     assert!(theirs.contains("700 cudaErrorIllegalAddress: an illegal memory access was encountered"));
     assert_eq!(ours.lines().count(), theirs.lines().count());
     ours.lines().zip(theirs.lines()).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
+}
+
+/// The names of the functions that a file defines.
+fn functions(nm_options: &[&str], file: &Path) -> BTreeSet<String> {
+    let listing = Command::new("nm").args(["--defined-only", "-P"]).args(nm_options).arg(file).finish().success();
+    let names = listing.lines().filter(|line| line.contains(" T ")).filter_map(|line| line.split([' ', '@']).next());
+    names.map(String::from).collect()
+}
+
+#[test]
+fn every_entry_point_of_nvidias_runtime_leads_to_one_of_ours() {
+    let libraries = PathBuf::from(warploom().arg("libdir").finish().success().trim_end());
+    let implemented = functions(&["-D"], &libraries.join("libwarploom_drivers.so"));
+    let lists =
+        [include_str!("../../../drivers/exports/cudart12.txt"), include_str!("../../../drivers/exports/cudart13.txt")];
+    for target in lists.iter().flat_map(|list| list.lines()).filter_map(|line| line.split(' ').next_back()) {
+        assert!(implemented.contains(target), "{target}");
+    }
+
+    let mut theirs = functions(&[], &build("error_texts.cu", &[]));
+    theirs.retain(|name| name.trim_start_matches('_').starts_with("cuda") && !name.starts_with("__cudart"));
+    let missing = |version| &theirs - &functions(&["-D"], &libraries.join(format!("libcudart.so.{version}")));
+    assert!(theirs.len() > 400 && (missing(12).is_empty() || missing(13).is_empty()), "{:?}", missing(13));
 }
 
 #[test]

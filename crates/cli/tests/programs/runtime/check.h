@@ -20,7 +20,8 @@ inline void expect_status(int line, const char* call, cudaError_t expected, cuda
     if (expected == cudaSuccess) return;
     // Work that is not ready is no error, and is not remembered as one.
     cudaError_t last = cudaGetLastError();
-    if (last != (expected == cudaErrorNotReady ? cudaSuccess : expected)) fail(line, "last error", cudaGetErrorName(last));
+    if (expected == cudaErrorNotReady) expected = cudaSuccess;
+    if (last != expected) fail(line, "last error", cudaGetErrorName(last));
 }
 
 #define EXPECT(...) ((__VA_ARGS__) ? void() : fail(__LINE__, #__VA_ARGS__, "false"))

@@ -56,11 +56,13 @@ CASE(properties_agree_with_attributes) {
     SAME(maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor), SAME(cooperativeLaunch, CooperativeLaunch);
     SAME(sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor);
     SAME(regsPerMultiprocessor, MaxRegistersPerMultiprocessor), SAME(pageableMemoryAccess, PageableMemoryAccess);
-    SAME(concurrentManagedAccess, ConcurrentManagedAccess), SAME(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor);
+    SAME(concurrentManagedAccess, ConcurrentManagedAccess);
+    SAME(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor);
     SAME(accessPolicyMaxWindowSize, MaxAccessPolicyWindowSize), SAME(memoryPoolsSupported, MemoryPoolsSupported);
     SAME(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock), SAME(clusterLaunch, ClusterLaunch);
 #if CUDART_VERSION < 13000
-    SAME(clockRate, ClockRate), SAME(memoryClockRate, MemoryClockRate), SAME(maxTexture1DLinear, MaxTexture1DLinearWidth);
+    SAME(clockRate, ClockRate), SAME(memoryClockRate, MemoryClockRate);
+    SAME(maxTexture1DLinear, MaxTexture1DLinearWidth);
     SAME(singleToDoublePrecisionPerfRatio, SingleToDoublePrecisionPerfRatio);
 #else
     SAME(deviceNumaId, NumaId), SAME(hostNumaId, HostNumaId);
@@ -158,7 +160,8 @@ CASE(the_two_apis_share_their_objects) {
 
     // A context that the program made current is used, and has variables of its own.
     CUcontext own;
-    EXPECT(driver_function<CUresult(CUcontext*, void*, int, unsigned, CUdevice)>("cuCtxCreate")(&own, nullptr, 0, 0, 0) == 0);
+    auto create = driver_function<CUresult(CUcontext*, void*, int, unsigned, CUdevice)>("cuCtxCreate");
+    EXPECT(create(&own, nullptr, 0, 0, 0) == CUDA_SUCCESS);
     out = upload(Ints{0});
     count<<<1, 1>>>(out);
     EXPECT(download(out, 1) == Ints{41});

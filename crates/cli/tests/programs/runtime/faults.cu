@@ -19,6 +19,7 @@ void expect_sticky(cudaError_t error) {
     OK(cudaGetLastError());
     FAILS(error, cudaDeviceSynchronize());
     FAILS(error, cudaMalloc(&memory, 4));
+    FAILS(error, cudaFree(nullptr));
     FAILS(error, LAUNCH(insist<<<1, 1>>>(1)));
     FAILS(error, cudaStreamSynchronize(nullptr));
     OK(cudaDeviceReset());
@@ -61,8 +62,12 @@ CASE(not_implemented) {
     FAILS(cudaErrorNotSupported, cudaIpcGetMemHandle(&handle, upload(Ints{0})));
 }
 
+__managed__ int managed;
+
 // For a build that holds only machine code.
 CASE(no_ptx) {
     int* out = upload(Ints{0});
+    managed = 1;
+    cudaGetLastError();
     for (int round = 0; round < 2; round++) FAILS(cudaErrorNoKernelImageForDevice, LAUNCH(store<<<1, 1>>>(out)));
 }

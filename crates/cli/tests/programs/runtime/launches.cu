@@ -99,8 +99,11 @@ CASE(attributes_describe_and_change_a_kernel) {
 
     const int count = 227 * 256;
     int* values = upload(counting(count));
-    FAILS(cudaErrorInvalidValue, cudaFuncSetAttribute(reverse, cudaFuncAttributeMaxDynamicSharedMemorySize, count * 4 + 1));
-    OK(cudaFuncSetAttribute(reverse, cudaFuncAttributeMaxDynamicSharedMemorySize, count * 4));
+    auto allow = [](int bytes) {
+        return cudaFuncSetAttribute(reverse, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    };
+    FAILS(cudaErrorInvalidValue, allow(count * 4 + 1));
+    OK(allow(count * 4));
     OK(LAUNCH(reverse<<<1, 256, count * 4>>>(values, count)));
     EXPECT(download(values, 2) == Ints{count - 1, count - 2});
 }
@@ -146,7 +149,8 @@ CASE(occupancy_agrees_with_the_toolkits_calculator) {
                 for (size_t bytes : {0, 1, 6000, 7168, 20000, 49152, 115000, 200000, 200001}) {
                     cudaOccResult expected;
                     int blocks;
-                    EXPECT(!cudaOccMaxActiveBlocksPerMultiprocessor(&expected, &device, &function, &state, threads, bytes));
+                    EXPECT(!cudaOccMaxActiveBlocksPerMultiprocessor(&expected, &device, &function, &state, threads,
+                                                                    bytes));
                     OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, bytes));
                     EXPECT(blocks == expected.activeBlocksPerMultiprocessor);
                 }
@@ -182,6 +186,12 @@ CASE(a_library_is_loaded_from_text) {
     FAILS(cudaErrorInvalidDeviceFunction, cudaLaunchKernel((void*)kernel, 1, 1, arguments, 0, nullptr));
 }
 #endif
+
+CASE(a_program_can_end_while_its_kernels_run) {
+    int* values = upload(counting(4096));
+    for (int round = 0; round < 50; round++) reverse<<<1, 256, 16384>>>(values, 4096);
+    OK(cudaGetLastError());
+}
 
 CASE(an_exit_handler_can_launch) {
     static int* out = upload(Ints{0});

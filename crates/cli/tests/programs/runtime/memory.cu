@@ -28,7 +28,8 @@ CASE(kernels_reach_each_kind_of_memory) {
     EXPECT(attributes_of(device).type == cudaMemoryTypeDevice && attributes_of(device).devicePointer == device);
     EXPECT(attributes_of(device).hostPointer == nullptr && attributes_of(device).device == 0);
     EXPECT(attributes_of(pinned).type == cudaMemoryTypeHost && attributes_of(pinned).hostPointer == pinned);
-    EXPECT(attributes_of(unified).type == cudaMemoryTypeManaged && attributes_of(managed).type == cudaMemoryTypeManaged);
+    EXPECT(attributes_of(unified).type == cudaMemoryTypeManaged);
+    EXPECT(attributes_of(managed).type == cudaMemoryTypeManaged);
     EXPECT(attributes_of(&registered[9]).type == cudaMemoryTypeHost);
     int on_stack;
     EXPECT(attributes_of(&on_stack).type == cudaMemoryTypeUnregistered && !attributes_of(&on_stack).devicePointer);

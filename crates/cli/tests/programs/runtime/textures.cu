@@ -3,7 +3,9 @@
 
 using Floats = std::vector<float>;
 
-__global__ void fetch(cudaTextureObject_t texture, float* out) { out[threadIdx.x] = tex1Dfetch<float>(texture, threadIdx.x); }
+__global__ void fetch(cudaTextureObject_t texture, float* out) {
+    out[threadIdx.x] = tex1Dfetch<float>(texture, threadIdx.x);
+}
 __global__ void sample(cudaTextureObject_t texture, float x, float y, float level, float* out) {
     *out = tex2DLod<float>(texture, x, y, level);
 }
@@ -54,6 +56,18 @@ CASE(linear_memory_is_read_as_normalized_floats) {
     EXPECT(found.res.linear.desc.x == 8 && found.res.linear.desc.y == 0);
 }
 
+CASE(a_normalized_format_is_read_as_floats) {
+    cudaArray_t array;
+    cudaChannelFormatDesc channels = cudaCreateChannelDesc<cudaChannelFormatKindSignedNormalized16X2>(), found;
+    short texel[] = {-32767, 0};
+    OK(cudaMallocArray(&array, &channels, 1, 1));
+    OK(cudaMemcpy2DToArray(array, 0, 0, texel, 4, 4, 1, cudaMemcpyHostToDevice));
+    OK(cudaGetChannelDesc(&found, array));
+    cudaTextureDesc sampling = {};
+    sampling.readMode = cudaReadModeNormalizedFloat;
+    EXPECT(!memcmp(&found, &channels, sizeof found) && sampled(new_texture(resource_of(array), sampling), 0, 0) == -1);
+}
+
 CASE(sampling_follows_its_description) {
     Floats texels = {0, 4, 8, 12};
     cudaResourceDesc pitched = {cudaResourceTypePitch2D};
@@ -84,7 +98,8 @@ CASE(mipmaps_have_levels) {
         OK(cudaGetMipmappedArrayLevel(&array, resource.res.mipmap.mipmap, level));
         OK(cudaArrayGetInfo(nullptr, &extent, nullptr, array));
         EXPECT(extent.width == 4u >> level && extent.depth == 0);
-        OK(cudaMemcpy2DToArray(array, 0, 0, Floats(16, level * 10).data(), 16, extent.width * 4, extent.height, cudaMemcpyDefault));
+        Floats texels(16, level * 10);
+        OK(cudaMemcpy2DToArray(array, 0, 0, texels.data(), 16, extent.width * 4, extent.height, cudaMemcpyDefault));
     }
     cudaTextureDesc sampling = {};
     sampling.normalizedCoords = 1;
@@ -142,7 +157,8 @@ CASE(bad_descriptions_are_refused) {
     FAILS(cudaErrorInvalidNormSetting, cudaCreateTextureObject(&texture, &resource, &normalized, nullptr));
     Ints host(4);
     FAILS(cudaErrorInvalidValue, cudaMemcpy2DFromArray(host.data(), 8, array, 4, 0, 8, 2, cudaMemcpyDeviceToHost));
-    FAILS(cudaErrorInvalidMemcpyDirection, cudaMemcpy2DFromArray(host.data(), 8, array, 0, 0, 8, 2, cudaMemcpyHostToDevice));
+    FAILS(cudaErrorInvalidMemcpyDirection,
+          cudaMemcpy2DFromArray(host.data(), 8, array, 0, 0, 8, 2, cudaMemcpyHostToDevice));
     OK(cudaFreeArray(array));
     FAILS(cudaErrorInvalidResourceHandle, cudaCreateTextureObject(&texture, &resource, &plain, nullptr));
 }

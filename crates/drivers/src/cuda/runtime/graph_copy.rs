@@ -8,7 +8,9 @@ use super::symbol::{from_symbol, to_symbol};
 macro_rules! copy_nodes {
     ($($add:ident, $set:ident, $set_in_instance:ident = $request:path[$($argument:ident: $type:ty),*];)*) => {$(
         entry_points!(
-            fn $add(node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize, $($argument: $type),*) {
+            fn $add(
+                node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize, $($argument: $type),*
+            ) {
                 let (copy, context) = ($request($($argument),*)?, context::current()?);
                 driver!(cuGraphAddMemcpyNode(node, graph, after, count, &copy, context))
             }
@@ -31,7 +33,8 @@ copy_nodes! {
         linear_request[target: u64, source: u64, bytes: usize, kind: u32];
     cudaGraphAddMemcpyNodeToSymbol, cudaGraphMemcpyNodeSetParamsToSymbol, cudaGraphExecMemcpyNodeSetParamsToSymbol =
         to_symbol[symbol: HostAddress, source: u64, bytes: usize, offset: usize, kind: u32];
-    cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol, cudaGraphExecMemcpyNodeSetParamsFromSymbol =
+    cudaGraphAddMemcpyNodeFromSymbol, cudaGraphMemcpyNodeSetParamsFromSymbol,
+    cudaGraphExecMemcpyNodeSetParamsFromSymbol =
         from_symbol[target: u64, symbol: HostAddress, bytes: usize, offset: usize, kind: u32];
 }
 

@@ -19,7 +19,7 @@ pub struct cudaPointerAttributes {
 }
 
 /// Unlike the driver, the runtime answers a request for nothing with a null pointer.
-pub fn allocate(out: Out<CUdeviceptr>, bytes: usize, from_driver: impl FnOnce() -> Result<CUdeviceptr>) -> Result {
+fn allocate(out: Out<CUdeviceptr>, bytes: usize, from_driver: impl FnOnce() -> Result<CUdeviceptr>) -> Result {
     out.set(0);
     if bytes != 0 {
         out.set(from_driver()?);
@@ -40,6 +40,10 @@ fn allocate_rows(width: usize, rows: usize) -> Result<(CUdeviceptr, usize)> {
 }
 
 same_as_driver! {
+    cudaFree = cuMemFree_v2(address: CUdeviceptr);
+    cudaFreeHost = cuMemFreeHost(pointer: *mut c_void);
+    cudaMemGetInfo = cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
+
     cudaHostRegister = cuMemHostRegister_v2(pointer: *mut c_void, bytes: usize, flags: u32);
     cudaHostUnregister = cuMemHostUnregister(pointer: *mut c_void);
     cudaHostGetDevicePointer = cuMemHostGetDevicePointer_v2(out: *mut CUdeviceptr, pointer: *mut c_void, flags: u32);
@@ -96,22 +100,6 @@ entry_points!(
     fn cudaMalloc3D(out: Out<cudaPitchedPtr>, extent: cudaExtent) {
         let (address, pitch) = allocate_rows(extent.width, extent.height.saturating_mul(extent.depth))?;
         out.set(cudaPitchedPtr { address, pitch, width: extent.width, height: extent.height });
-        Ok(())
-    }
-
-    fn cudaFree(address: CUdeviceptr) {
-        if address == 0 { Ok(()) } else { driver!(cuMemFree_v2(address)) }
-    }
-
-    fn cudaFreeHost(pointer: *mut c_void) {
-        if pointer.is_null() { Ok(()) } else { driver!(cuMemFreeHost(pointer)) }
-    }
-
-    fn cudaMemGetInfo(free_out: Option<Out<usize>>, total_out: Option<Out<usize>>) {
-        let (mut free, mut total) = (0, 0);
-        driver!(cuMemGetInfo_v2(&raw mut free, &raw mut total))?;
-        free_out.inspect(|out| out.set(free));
-        total_out.inspect(|out| out.set(total));
         Ok(())
     }
 

@@ -1,9 +1,13 @@
 //! Stream-ordered memory and its pools.
 
-use super::memory::allocate;
 use super::prelude::*;
 
 same_as_driver! {
+    cudaMallocAsync, cudaMallocAsync_ptsz = cuMemAllocAsync(address: *mut CUdeviceptr, bytes: usize, stream: CUstream);
+    cudaMallocFromPoolAsync, cudaMallocFromPoolAsync_ptsz =
+        cuMemAllocFromPoolAsync(address: *mut CUdeviceptr, bytes: usize, pool: CUmemoryPool, stream: CUstream);
+    cudaFreeAsync, cudaFreeAsync_ptsz = cuMemFreeAsync(address: CUdeviceptr, stream: CUstream);
+
     cudaDeviceGetDefaultMemPool = cuDeviceGetDefaultMemPool(pool: *mut CUmemoryPool, device: i32);
     cudaDeviceGetMemPool = cuDeviceGetMemPool(pool: *mut CUmemoryPool, device: i32);
     cudaDeviceSetMemPool = cuDeviceSetMemPool(device: i32, pool: CUmemoryPool);
@@ -19,20 +23,3 @@ same_as_driver! {
     cudaMemPoolGetAccess = cuMemPoolGetAccess(flags: *mut u32, pool: CUmemoryPool, from: *const CUmemLocation);
     cudaMemPoolSetAccess = cuMemPoolSetAccess(pool: CUmemoryPool, access: *const CUmemAccessDesc, count: usize);
 }
-
-entry_points!(
-    #[per_thread(cudaMallocAsync_ptsz)]
-    fn cudaMallocAsync(out: Out<CUdeviceptr>, bytes: usize, stream: CUstream) {
-        allocate(out, bytes, || query!(cuMemAllocAsync(bytes, stream)))
-    }
-
-    #[per_thread(cudaMallocFromPoolAsync_ptsz)]
-    fn cudaMallocFromPoolAsync(out: Out<CUdeviceptr>, bytes: usize, pool: CUmemoryPool, stream: CUstream) {
-        allocate(out, bytes, || query!(cuMemAllocFromPoolAsync(bytes, pool, stream)))
-    }
-
-    #[per_thread(cudaFreeAsync_ptsz)]
-    fn cudaFreeAsync(address: CUdeviceptr, stream: CUstream) {
-        if address == 0 { Ok(()) } else { driver!(cuMemFreeAsync(address, stream)) }
-    }
-);

@@ -1,4 +1,4 @@
-//! `cudaDeviceProp`. After the device's identity it is a row of attributes, of which CUDA 13 dropped some and added some.
+//! `cudaDeviceProp`. After the device's identity it is a row of attributes, which differs between versions.
 
 use super::prelude::attribute::*;
 use super::prelude::*;

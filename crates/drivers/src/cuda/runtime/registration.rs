@@ -15,7 +15,10 @@ pub extern "C" fn __cudaRegisterFatBinary(image: *const c_void) -> BinaryHandle 
 /// Called before host code first touches a managed variable. Returns whether the variables are there.
 #[unsafe(no_mangle)]
 pub extern "C" fn __cudaInitModule(binary: BinaryHandle) -> bool {
-    context::enter("__cudaInitModule", || registry::binary(binary)?.load().map(drop)) == CUresult::SUCCESS
+    let Ok(binary) = registry::binary(binary) else { return false };
+    let status = context::enter("__cudaInitModule", || binary.load().map(drop));
+    binary.stand_in_for_managed_variables();
+    status == CUresult::SUCCESS
 }
 
 entry_points!(
@@ -39,8 +42,15 @@ entry_points!(
         Ok(())
     }
 
-    fn __cudaRegisterManagedVar(binary: BinaryHandle, slot: Out<CUdeviceptr>, _unused: usize, name: *const c_char) {
-        registry::binary(binary)?.add_managed_variable(slot.raw(), name);
+    fn __cudaRegisterManagedVar(
+        binary: BinaryHandle,
+        slot: Out<CUdeviceptr>,
+        _unused: usize,
+        name: *const c_char,
+        _is_extern: i32,
+        bytes: usize,
+    ) {
+        registry::binary(binary)?.add_managed_variable(slot.raw(), bytes, name);
         Ok(())
     }
 

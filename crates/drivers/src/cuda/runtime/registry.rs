@@ -12,6 +12,9 @@ use crate::ffi::{Handle, Table};
 
 pub type BinaryHandle = Handle<Binary>;
 
+/// What CUDA promises of any variable in global memory.
+const VARIABLE_ALIGNMENT: usize = 256;
+
 static BINARIES: Table<Binary, Arc<Binary>> = Table::new();
 
 /// A template's host stub is shared by all the binaries that instantiate it, and any of them may be unloaded first.
@@ -48,6 +51,7 @@ struct State {
 struct ManagedVariable {
     /// Host code reaches the variable through the address that is stored here.
     slot: Borrowed<CUdeviceptr>,
+    bytes: usize,
     name: Borrowed<c_char>,
 }
 
@@ -99,8 +103,20 @@ impl Binary {
         self.index(&mut self.state.lock().addresses, address, kind, Borrowed(name.cast_mut()));
     }
 
-    pub fn add_managed_variable(&self, slot: *mut CUdeviceptr, name: *const c_char) {
-        self.state.lock().managed.push(ManagedVariable { slot: Borrowed(slot), name: Borrowed(name.cast_mut()) });
+    pub fn add_managed_variable(&self, slot: *mut CUdeviceptr, bytes: usize, name: *const c_char) {
+        let (slot, name) = (Borrowed(slot), Borrowed(name.cast_mut()));
+        self.state.lock().managed.push(ManagedVariable { slot, bytes, name });
+    }
+
+    /// Host code uses its managed variables even if their binary could not be loaded. Plain memory lets the program
+    /// live to see the error of its launch.
+    pub fn stand_in_for_managed_variables(&self) {
+        let state = self.state.lock();
+        for ManagedVariable { slot, bytes, .. } in state.managed.iter().filter(|_| state.library.is_null()) {
+            let memory = vec![0u8; bytes + VARIABLE_ALIGNMENT].leak();
+            // SAFETY: the program registered the slot for this.
+            unsafe { slot.0.write(memory.as_mut_ptr().addr().next_multiple_of(VARIABLE_ALIGNMENT) as CUdeviceptr) };
+        }
     }
 
     /// A context must be current.
@@ -115,7 +131,7 @@ impl Binary {
 
     fn place_managed_variables(self: &Arc<Self>, state: &mut State) -> Result {
         let State { library, addresses, managed } = state;
-        for ManagedVariable { slot, name } in managed {
+        for ManagedVariable { slot, name, .. } in managed {
             let address = query!(cuLibraryGetManaged(null_mut(), *library, name.0))?;
             // SAFETY: the program registered the slot for this.
             unsafe { slot.0.write(address) };
