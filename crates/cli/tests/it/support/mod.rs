@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use build::{Build, nvcc, source};
-pub use outcome::Finish;
+pub use outcome::{Finish, Outcome};
 
 pub const WARPLOOM: &str = env!("CARGO_BIN_EXE_warploom");
 
