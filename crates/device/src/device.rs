@@ -77,6 +77,16 @@ impl Device {
         self.scheduler().wait_for_everything();
     }
 
+    /// Whether a kernel has used `malloc`, which fixes the heap's size. All contexts share the heap.
+    pub fn has_heap(&self) -> bool {
+        self.0.machine.has_heap()
+    }
+
+    /// Frees the heap with all that is in it.
+    pub fn discard_heap(&self) {
+        self.0.machine.discard_heap();
+    }
+
     /// Refuses a range that does not lie within one allocation. Kernels may stray as far as the page's end; copies
     /// and fills may not.
     pub fn check_range(&self, address: u64, bytes: u64, write: bool) -> Result {

@@ -67,6 +67,16 @@ impl Machine {
         run.finish()
     }
 
+    /// Whether a kernel has used `malloc`, which fixes the heap's size.
+    pub fn has_heap(&self) -> bool {
+        self.heap.exists()
+    }
+
+    /// Frees the heap with all that is in it. The next launch that allocates starts a new one.
+    pub fn discard_heap(&self) {
+        self.heap.discard(&self.memory);
+    }
+
     pub(crate) fn clock(&self) -> u64 {
         (self.started.elapsed().as_nanos() * u128::from(self.config.clock_hz) / 1_000_000_000) as u64
     }

@@ -110,6 +110,10 @@ impl<Kind, T: Clone> Table<Kind, T> {
         self.0.read().get(&handle).cloned()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.read().is_empty()
+    }
+
     pub fn remove(&self, handle: Handle<Kind>) -> Option<T> {
         self.0.write().remove(&handle)
     }

@@ -64,6 +64,9 @@ impl Context {
         image::release_context(handle);
         code::release_context(handle);
         memory::release_context(handle);
+        if CONTEXTS.is_empty() {
+            context.work.device().discard_heap();
+        }
         Some(())
     }
 }

@@ -97,6 +97,10 @@ entry_points!(
             }
             HEAP_SIZE => {
                 CUresult::OUT_OF_MEMORY.unless(value as u64 <= chip.memory.global_bytes)?;
+                context.work.synchronize()?;
+                if context.work.device().has_heap() && context.work.limits().heap_bytes != value as u64 {
+                    return Err(CUresult::INVALID_VALUE.because("the heap's size is fixed once a kernel has used it"));
+                }
                 context.work.limits().heap_bytes = value as u64;
             }
             _ => *context.settings.lock().limit(limit)? = value,
