@@ -30,6 +30,13 @@ pub enum Command {
     Nothing,
 }
 
+impl Command {
+    /// Such a command ends without anyone's help.
+    pub(crate) fn only_moves_bytes(&self) -> bool {
+        matches!(self, Self::Copy(_) | Self::Fill(_))
+    }
+}
+
 /// A command's place in its batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Step(pub(crate) usize);

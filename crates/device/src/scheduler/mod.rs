@@ -2,6 +2,7 @@
 //!
 //! A launch already uses every core, so commands run one at a time in the order of their submission. The next one
 //! starts beside those that are running only when these spin or take long, since they may be waiting for it.
+//! Nothing starts beside a copy or a fill: on a card those are over so soon that programs get away with not waiting.
 //!
 //! Waking a thread costs more than a tiny kernel. So a host thread that waits runs the commands it waits for itself,
 //! and while the device is in use a worker looks for new commands every so often instead of being woken.
@@ -58,6 +59,7 @@ struct Running {
     ticket: Ticket,
     started: Instant,
     last_spin: Option<Instant>,
+    only_moves_bytes: bool,
 }
 
 type Locked<'a> = MutexGuard<'a, State>;
@@ -134,18 +136,14 @@ impl Scheduler {
         self.wait(state, ticket.as_slice(), |task| lane.is_some_and(|lane| lane.follows(task.lane)));
     }
 
-    /// `is_needed` tells which of the earlier tasks the goals depend on. Only those may run on this thread: any other
+    /// `is_needed` tells which of the earlier tasks the goals depend on. No other kernel may run on this thread: it
     /// might be waiting for what the thread does next.
     fn wait(self: &Arc<Self>, state: &mut Locked, goals: &[Ticket], is_needed: impl Fn(&Task) -> bool) {
         let last = goals.iter().copied().max().unwrap_or(0);
         state.waiting_threads += 1;
         for goal in goals {
             while state.tasks.unfinished.contains_key(goal) {
-                let mine = state.tasks.ready.range(..=last).copied().find(|ticket| {
-                    let task = &state.tasks.unfinished[ticket];
-                    is_needed(task) && !matches!(task.work, Some((_, Command::Call(_))))
-                });
-                if let Some(ticket) = mine.filter(|_| !self.in_order || self.next_in_turn(state) == mine) {
+                if let Some(ticket) = self.next_for_waiter(state, last, &is_needed) {
                     self.execute(state, ticket);
                 } else {
                     state.tasks.unfinished.entry(*goal).and_modify(|task| task.awaited = true);
@@ -157,13 +155,33 @@ impl Scheduler {
         }
         state.waiting_threads -= 1;
         self.keep_watched(state);
+        if state.waiting_threads > 0 {
+            self.hurry(state);
+        }
+    }
+
+    fn next_for_waiter(&self, state: &State, last: Ticket, is_needed: impl Fn(&Task) -> bool) -> Option<Ticket> {
+        let ticket = state.tasks.ready.range(..=last).copied().find(|ticket| {
+            let task = &state.tasks.unfinished[ticket];
+            task.work.as_ref().is_some_and(|(_, command)| match command {
+                Command::Call(_) => false,
+                _ => is_needed(task) || command.only_moves_bytes(),
+            })
+        })?;
+        let may_start = match self.in_order {
+            true => self.next_in_turn(state) == Some(ticket),
+            false => !state.running.iter().any(|task| task.only_moves_bytes),
+        };
+        may_start.then_some(ticket)
     }
 
     fn next_in_turn(&self, state: &State) -> Option<Ticket> {
         let first = *state.tasks.ready.first()?;
         // It grows, so that many long kernels do not all start at once.
         let patience = if self.in_order { PATIENCE_IN_ORDER } else { PATIENCE } * state.running.len() as u32;
-        state.running.iter().all(|task| task.is_spinning() || task.started.elapsed() > patience).then_some(first)
+        let may_be_waiting =
+            |task: &Running| !task.only_moves_bytes && (task.is_spinning() || task.started.elapsed() > patience);
+        state.running.iter().all(may_be_waiting).then_some(first)
     }
 
     fn execute(self: &Arc<Self>, state: &mut Locked, ticket: Ticket) {
@@ -172,7 +190,7 @@ impl Scheduler {
         let (context, command) = work.expect("a ready task has not started");
         let started = Instant::now();
         state.last_start = started;
-        state.running.push(Running { ticket, started, last_spin: None });
+        state.running.push(Running { ticket, started, last_spin: None, only_moves_bytes: command.only_moves_bytes() });
         self.keep_watched(state);
         MutexGuard::unlocked(state, move || Execution { context: &context, ticket }.run(command));
         state.running.retain(|task| task.ticket != ticket);
