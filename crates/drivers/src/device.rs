@@ -44,16 +44,8 @@ fn threads() -> Result<usize, String> {
 struct StandardStreams;
 
 impl Console for StandardStreams {
-    /// Through C's own buffer, so that it keeps its place among what the program prints.
     fn print(&self, text: &[u8]) {
-        unsafe extern "C" {
-            static mut stdout: *mut libc::FILE;
-        }
-        // SAFETY: the C library keeps `stdout` valid, and locks it for each call.
-        unsafe {
-            libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-            libc::fflush(stdout);
-        }
+        message::print(text);
     }
 
     fn report(&self, fault: &Fault) {

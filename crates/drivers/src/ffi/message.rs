@@ -1,4 +1,4 @@
-//! Messages for the user, on standard error.
+//! Messages for the user on standard error, and the program's own output.
 
 use std::collections::BTreeSet;
 
@@ -11,6 +11,18 @@ const MOST_REMEMBERED: usize = 1000;
 pub fn write(text: &str) {
     // SAFETY: the pointer and length are the text's own. A closed stream loses the message and nothing else.
     unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };
+}
+
+/// Adds to C's own buffer of standard output and flushes it, so that the text keeps its place among the program's.
+pub fn print(text: &[u8]) {
+    unsafe extern "C" {
+        static mut stdout: *mut libc::FILE;
+    }
+    // SAFETY: the C library keeps `stdout` valid, and locks it for each call.
+    unsafe {
+        libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
+        libc::fflush(stdout);
+    }
 }
 
 pub fn say(message: &str) {

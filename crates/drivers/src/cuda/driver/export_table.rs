@@ -9,14 +9,10 @@ const CONTENT_WITHOUT_TABLES: [&str; 3] = ["libnvrtc", "libnvJitLink", "libnvvm"
 /// The table that NVIDIA's runtime asks for at its first call, and cannot work without.
 const RUNTIME_TABLE: [u8; 16] = 0x6bd5fb6c_5bf4_e74a_8987_d93912fd9df9_u128.to_be_bytes();
 
-unsafe extern "C" {
-    static stdout: *mut libc::FILE;
-}
-
 /// An error code is not enough here: a program that checks none would print wrong results and exit with 0.
 fn end_for_want_of_our_runtime(file: &str) -> ! {
-    // SAFETY: the stream is the C library's own.
-    unsafe { libc::fflush(stdout) };
+    // This flushes what the program has printed.
+    message::print(b"");
     message::say(&format!(
         "{file} has its own copy of the CUDA runtime, which was not replaced with ours: it is stripped of its symbols \
          or older than CUDA 12, or the program was not started by `warploom run`. Link it with `-cudart shared`, or \
