@@ -82,7 +82,7 @@ integers!(u8: u8, i8: u8, u16: u16, i16: u16, u32: u32, i32: u32, u64: u64, i64:
 macro_rules! with_integer {
     ($ty:expr, $T:ident => $body:expr) => {
         $crate::number::with_integer!(
-            $ty, $T => $body; U8 u8, S8 i8, U16 u16, S16 i16, S32 i32, S64 i64, U64|F64 u64
+            $ty, $T => $body; U8|E4M3|E5M2 u8, S8 i8, U16|F16|BF16 u16, S16 i16, S32 i32, S64 i64, U64|F64 u64
         )
     };
     ($ty:expr, $T:ident => $body:expr; $($($name:ident)|+ $host:ty),*) => {

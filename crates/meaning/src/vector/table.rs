@@ -119,6 +119,7 @@ fn integers(op: &Alu, path: Path) -> Option<RowFn> {
         (Word, Word) -> Word: Alu::Int, [Min, Max, ShiftRight] x [U32, S32, U16, S16];
         (Word, Word) -> Word: Alu::Int, [MulHigh, Div, Rem, Mul24Low] x [U32, S32];
         (Word, Word) -> Word: Alu::Int, [MulWide] x [U16, S16];
+        (Word, Word) -> Word: Alu::Int, [BitMask { wrap: false }, BitMask { wrap: true }] x [U32];
         (Word) -> Word: Alu::Int, [Not] x [U32, U16];
         (Word) -> Word: Alu::Int, [Neg, CountOnes, LeadingZeros, ReverseBits] x [U32];
         (Word) -> Word: Alu::Int, [FindHighest { shift_amount: false }, FindHighest { shift_amount: true }] x [U32];
