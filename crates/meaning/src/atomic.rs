@@ -7,7 +7,7 @@ use super::{evaluate, evaluate_inline};
 
 /// For `CompareExchange`, `operand` is the expected value and `new` its replacement; no other operation reads `new`.
 /// Bits above the type are ignored, and are zero in the result.
-#[inline]
+#[inline(always)]
 pub fn combine(op: AtomicOp, ty: Type, old: u64, operand: u64, new: u64, in_global_memory: bool) -> u64 {
     const ADD_F32: Alu = Alu::Float(FloatOp::Add, Type::F32, FloatMode::PLAIN);
     const ADD_FLUSHING_F32: Alu = Alu::Float(FloatOp::Add, Type::F32, FloatMode { ftz: true, ..FloatMode::PLAIN });

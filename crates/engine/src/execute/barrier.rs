@@ -70,7 +70,7 @@ impl Core<'_> {
 
     /// What a group that is at a barrier brings to it.
     fn arrival_of(&mut self, warp: &mut Warp, group: Group) -> Result<Arrival, Faulted> {
-        let step = match &self.run.kernel.code.steps[group.pc as usize] {
+        let step = match &self.steps[group.pc as usize] {
             Step::General(step) => step,
             Step::Sync { barrier } => return Ok(Arrival::whole_block(*barrier)),
             _ => unreachable!("a group that waits for a barrier is at one"),
@@ -99,7 +99,7 @@ impl Core<'_> {
     pub fn deliver(&mut self, warp: &mut Warp, tally: Tally) {
         for index in 0..warp.waiting.len() {
             let group = warp.waiting[index].0;
-            if let Step::General(step) = &self.run.kernel.code.steps[group.pc as usize]
+            if let Step::General(step) = &self.steps[group.pc as usize]
                 && let [result] = step.results[..]
             {
                 let value = match step.op {

@@ -130,7 +130,7 @@ impl Core<'_> {
 
     pub(super) fn return_from_call(&mut self, warp: &mut Warp, values: &[Operand], group: Group) -> Outcome {
         let frame = &warp.frames.all[group.frame as usize];
-        let Step::General(call) = &self.run.kernel.code.steps[frame.caller.pc as usize] else {
+        let Step::General(call) = &self.steps[frame.caller.pc as usize] else {
             unreachable!("a frame's caller is at a call")
         };
         // A caller may ignore what is returned.

@@ -5,23 +5,24 @@
 
 use smallvec::SmallVec;
 use warploom_ir::Type;
-use warploom_ir::op::{Collective, Op, Reduction, ShuffleMode, VoteMode};
+use warploom_ir::op::{Collective, Op, Reduction, VoteMode};
 
 use super::general::Then;
 use super::registers::Registers;
+use super::shuffle::shuffle;
 use super::{Core, Group, Wait, Warp, each};
 use crate::code::{General, Step};
+use crate::run::Run;
 
 /// Lanes that are at one step, with the registers that they see.
-struct Party<'a> {
-    lanes: u64,
-    step: &'a General,
-    registers: Registers,
+pub(super) struct Party<'a> {
+    pub lanes: u64,
+    pub step: &'a General,
+    pub registers: Registers,
 }
 
 impl<'a> Core<'a> {
     pub(super) fn collective(&mut self, warp: &mut Warp, op: Collective, step: &General, group: Group) -> Then {
-        let width = self.run.warp_width;
         let mut left = group.lanes;
         while left != 0 {
             let (members, lanes) = self.registers.leading_value(step.args[0], left);
@@ -33,7 +34,7 @@ impl<'a> Core<'a> {
                 self.complete_collectives(warp);
                 return Then::Reschedule;
             }
-            exchange(op, &mut [Party { lanes, step, registers: self.registers }], width);
+            exchange(op, &mut [Party { lanes, step, registers: self.registers }], self.run);
             left ^= lanes;
         }
         Then::GoOn
@@ -48,7 +49,7 @@ impl<'a> Core<'a> {
             let present = parties.iter().fold(0, |all, party| all | party.lanes);
             undecided &= !present;
             if members & warp.live & !present == 0 {
-                exchange(op, &mut parties, self.run.warp_width);
+                exchange(op, &mut parties, self.run);
                 for index in 0..warp.waiting.len() {
                     let group = warp.waiting[index].0;
                     warp.waiting[index].0.lanes &= !present;
@@ -73,7 +74,7 @@ impl<'a> Core<'a> {
         let mut parties = SmallVec::<[Party; 2]>::new();
         for index in 0..warp.waiting.len() {
             if let (group, Wait::Members) = warp.waiting[index]
-                && let Step::General(step) = &self.run.kernel.code.steps[group.pc as usize]
+                && let Step::General(step) = &self.steps[group.pc as usize]
             {
                 self.enter_frame(warp, group.frame);
                 parties.push(Party { lanes: group.lanes, step, registers: self.registers });
@@ -92,13 +93,13 @@ impl<'a> Core<'a> {
 }
 
 /// Carries out one exchange among all the parties' lanes.
-fn exchange(op: Collective, parties: &mut [Party], width: u32) {
+fn exchange(op: Collective, parties: &mut [Party], run: &Run) {
     let team = parties.iter().fold(0, |all, party| all | party.lanes);
     let votes =
         || parties.iter().fold(0, |all, party| all | party.registers.predicate(party.step.args[1], party.lanes));
     let (first, second) = match op {
         Collective::Sync => return,
-        Collective::Shuffle(mode) => return shuffle(mode, parties, width),
+        Collective::Shuffle(mode) => return shuffle(mode, parties, run),
         Collective::Vote(VoteMode::All) => (u64::from(votes() == team), 0),
         Collective::Vote(VoteMode::Any) => (u64::from(votes() != 0), 0),
         Collective::Vote(VoteMode::Uniform) => (u64::from([0, team].contains(&votes())), 0),
@@ -152,46 +153,4 @@ fn reduce(reduction: Reduction, ty: Type, a: u32, b: u32) -> u32 {
         Reduction::Or => a | b,
         Reduction::Xor => a ^ b,
     }
-}
-
-/// A lane that is not a member gives whatever its register holds, as on a GPU.
-fn shuffle(mode: ShuffleMode, parties: &mut [Party], width: u32) {
-    let mut offered = parties[0].registers.words(parties[0].step.args[1], width);
-    for party in &parties[1..] {
-        each(party.lanes)
-            .for_each(|lane| offered[lane as usize] = party.registers.get(party.step.args[1], lane) as u32);
-    }
-    for Party { lanes, step, registers } in parties {
-        let (wanted, control) = (registers.words(step.args[2], width), registers.words(step.args[3], width));
-        let mut sources = [0; 64];
-        for lane in 0..width.min(64) as usize {
-            sources[lane] = source_lane(mode, lane as i32, wanted[lane] as i32, control[lane] as i32, width as i32);
-        }
-        let mut in_range = 0;
-        for lane in each(*lanes) {
-            let source = sources[lane as usize];
-            in_range |= u64::from(source >= 0) << lane;
-            registers.set(
-                step.results[0],
-                lane,
-                offered[if source >= 0 { source as usize % 64 } else { lane as usize }].into(),
-            );
-        }
-        registers.set_predicate(step.results[1], *lanes, in_range);
-    }
-}
-
-/// Negative if it is out of range.
-#[inline(always)]
-fn source_lane(mode: ShuffleMode, lane: i32, wanted: i32, control: i32, width: i32) -> i32 {
-    let [wanted, clamp, segment] = [wanted, control, control >> 8].map(|field| field & (width - 1));
-    let bound = lane & segment | clamp & !segment;
-    let source = match mode {
-        ShuffleMode::Up => lane - wanted,
-        ShuffleMode::Down => lane + wanted,
-        ShuffleMode::Butterfly => lane ^ wanted,
-        ShuffleMode::Index => lane & segment | wanted & !segment,
-    };
-    let in_range = if mode == ShuffleMode::Up { source >= bound } else { source <= bound };
-    if in_range { source } else { -1 }
 }

@@ -36,12 +36,18 @@ enum Pause {
 pub(crate) type Faulted = (Group, Box<Trouble>);
 
 impl Core<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn run_warp(&mut self, warp: &mut Warp) -> Result<Stop, Faulted> {
         self.enter_warp(warp.index);
-        if self.run.row_sets == 1 { self.run_groups::<1>(warp) } else { self.run_groups::<2>(warp) }
+        if self.run.row_sets == 1 { self.run_groups::<1>(warp) } else { self.run_wide_groups(warp) }
     }
 
+    #[inline(never)]
+    fn run_wide_groups(&mut self, warp: &mut Warp) -> Result<Stop, Faulted> {
+        self.run_groups::<2>(warp)
+    }
+
+    #[inline(always)]
     fn run_groups<const SETS: usize>(&mut self, warp: &mut Warp) -> Result<Stop, Faulted> {
         while let Some(mut group) = warp.ready.pop() {
             self.enter_frame(warp, group.frame);
@@ -83,7 +89,7 @@ impl Core<'_> {
                 },
                 Pause::Uncommon => {}
             }
-            match &self.run.kernel.code.steps[group.pc as usize] {
+            match &self.steps[group.pc as usize] {
                 Step::Sync { barrier } if group.lanes == warp.live => {
                     warp.ready.push(group.next());
                     return Ok(Some(Stop::Barrier(Arrival::whole_block(*barrier))));
@@ -103,7 +109,7 @@ impl Core<'_> {
     /// The hot loop: arithmetic, accesses that hit their window, and branches.
     #[inline(always)]
     fn run_common_steps<const SETS: usize>(&mut self, warp: &mut Warp, group: &mut Group) -> Pause {
-        let steps = &self.run.kernel.code.steps[..];
+        let steps = self.steps;
         let (mut pc, mut lanes, mut meet) = (group.pc, group.lanes, warp.meeting_point(group.frame));
         let pause = loop {
             if pc >= meet {
@@ -174,7 +180,7 @@ impl Core<'_> {
     /// Runs steps that neither branch nor wait, for all lanes.
     pub(super) fn run_prologue(&mut self, prologue: Prologue, warp: &mut Warp) -> Outcome {
         let group = Group { lanes: first_lanes(self.run.warp_width), ..Group::default() };
-        for step in &self.run.kernel.code.steps[prologue.start as usize..] {
+        for step in &self.steps[prologue.start as usize..] {
             match step {
                 Step::Row { run, out, args } if self.run.row_sets == 1 => {
                     self.run_row::<1>(*run, out, args, group.lanes)

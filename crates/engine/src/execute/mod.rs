@@ -10,6 +10,7 @@ mod mbarrier;
 mod memory;
 mod registers;
 mod service;
+mod shuffle;
 mod special;
 mod warp;
 
@@ -21,7 +22,7 @@ pub(crate) use memory::{MAX_STACK_BYTES, TransferFn};
 pub(crate) use warp::{Group, Wait, Warp};
 
 use crate::FaultKind;
-use crate::code::Bank;
+use crate::code::{Bank, Step};
 use crate::rows::Rows;
 use crate::run::Run;
 use memory::Windows;
@@ -32,6 +33,7 @@ pub(crate) struct Core<'a> {
     pub run: &'a Run<'a>,
     /// The block whose warps run now.
     pub block: BlockView,
+    steps: &'a [Step],
     registers: Registers,
     windows: Windows,
     /// The `Launch` bank, then each warp's `Thread` bank.
@@ -84,7 +86,14 @@ impl<'a> Core<'a> {
         let code = &run.kernel.code;
         let hoisted = Rows::new((code.launch.bytes + code.thread.bytes * run.row_sets * run.warps_per_block) as usize);
         let block = BlockView { id: [0; 3], rank: 0, cluster_shared: std::ptr::null_mut(), rows: std::ptr::null_mut() };
-        let mut core = Self { run, block, registers: Registers::default(), windows: Windows::new(run), hoisted };
+        let mut core = Self {
+            run,
+            block,
+            steps: &code.steps,
+            registers: Registers::default(),
+            windows: Windows::new(run),
+            hoisted,
+        };
         core.registers.set_bank(Bank::Constant, code.constants.as_ptr().cast_mut(), 0);
         core.registers.set_bank(Bank::Launch, core.hoisted.as_mut_ptr(), 0);
         core.run_prologue(code.launch, &mut Warp::default())?;

@@ -86,15 +86,25 @@ impl Registers {
         }
     }
 
-    /// All lanes of a `Word` operand, whether they are active or not.
+    /// All lanes of a `Word` or `Wide` row, whether they are active or not.
     #[inline(always)]
-    pub fn words(&self, operand: Operand, width: u32) -> [u32; 2 * LANES] {
-        let mut words = [0; 2 * LANES];
-        for (set, part) in words.chunks_exact_mut(LANES).enumerate().take(width as usize / LANES) {
-            // SAFETY: see the type.
-            part.copy_from_slice(unsafe { &*self.row(&operand, set).cast::<[u32; LANES]>() });
+    pub fn values(&self, operand: &Operand, set: usize) -> [u64; LANES] {
+        let row = self.row(operand, set);
+        // SAFETY: see the type.
+        unsafe { if operand.class == Class::Wide { *row.cast() } else { (*row.cast::<[u32; LANES]>()).map(u64::from) } }
+    }
+
+    /// Writes the lanes of a `Word` or `Wide` row that `mask` names.
+    #[inline(always)]
+    pub fn set_values(&mut self, operand: &Operand, set: usize, mask: u32, values: &[u64; LANES]) {
+        let row = self.row(operand, set);
+        // SAFETY: see the type.
+        unsafe {
+            match operand.class {
+                Class::Wide => for_lanes(mask, |lane| *row.cast::<u64>().add(lane) = values[lane]),
+                _ => for_lanes(mask, |lane| *row.cast::<u32>().add(lane) = values[lane] as u32),
+            }
         }
-        words
     }
 
     /// Gives each of `lanes` the same value.
@@ -109,18 +119,29 @@ impl Registers {
         }
     }
 
-    /// A digest of the lanes' values.
-    pub fn sum(&self, operand: Operand, lanes: u64) -> u64 {
-        each(lanes).fold(0, |sum, lane| sum.wrapping_add(self.get(operand, lane)))
-    }
-
-    /// The value of the first of `lanes`, and all of them that have it too.
+    /// The `Word` or `Wide` value of the first of `lanes`, and all of them that have it too.
     pub fn leading_value(&self, operand: Operand, lanes: u64) -> (u64, u64) {
         let value = self.get(operand, lanes.trailing_zeros());
-        if matches!(operand.bank, Bank::Constant | Bank::Launch | Bank::Block) {
+        let shared_by_all = matches!(operand.bank, Bank::Constant | Bank::Launch | Bank::Block);
+        if shared_by_all || by_set(lanes).all(|(set, _)| all_equal(&self.values(&operand, set), value)) {
             return (value, lanes);
         }
         (value, each(lanes).fold(0, |same, lane| same | u64::from(self.get(operand, lane) == value) << lane))
+    }
+}
+
+#[inline(always)]
+pub(super) fn all_equal(values: &[u64; LANES], value: u64) -> bool {
+    values.iter().fold(0, |differing, other| differing | other ^ value) == 0
+}
+
+/// Visits the lanes of one row that `mask` names. For a full row the loop has a known length, so it can be vectorised.
+#[inline(always)]
+pub(super) fn for_lanes(mask: u32, mut visit: impl FnMut(usize)) {
+    if mask == u32::MAX {
+        (0..LANES).for_each(visit);
+    } else {
+        each(mask.into()).for_each(|lane| visit(lane as usize % LANES));
     }
 }
 

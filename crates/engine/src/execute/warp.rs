@@ -14,6 +14,8 @@ use super::memory::Stack;
 const TURN: i32 = 4096;
 /// What a round of a loop that polls counts for, so that those waiting for something give way sooner.
 const POLLING_COST: i32 = 32;
+/// A loop that reads the same this many more times is taken to be waiting.
+const REPEATS: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, Hash)]
 pub(crate) struct Group {
@@ -138,6 +140,7 @@ pub(super) struct Pace {
     /// A digest of what such accesses have read since the last jump back, or 0 if there were none.
     polled: u64,
     last_polled: u64,
+    repeats: u32,
     /// How often the digest has changed during this turn.
     changes: u32,
 }
@@ -165,10 +168,14 @@ impl Pace {
     pub fn advice(&mut self) -> Advice {
         let polled = std::mem::take(&mut self.polled);
         if polled != 0 {
-            if std::mem::replace(&mut self.last_polled, polled) == polled {
+            if std::mem::replace(&mut self.last_polled, polled) != polled {
+                (self.changes, self.repeats) = (self.changes + 1, 0);
+            } else if self.repeats + 1 < REPEATS {
+                self.repeats += 1;
+            } else {
+                (self.repeats, self.spent) = (0, 0);
                 return Advice::StepAside;
             }
-            self.changes += 1;
             self.spent += POLLING_COST;
         }
         if self.spent <= TURN {

@@ -15,7 +15,9 @@ const VARIABLES: usize = 12;
 /// Each function ends after this many blocks, whatever its loops do.
 const FUEL: u64 = 24;
 const THREADS: u32 = 77;
-const OPS: [Alu; 14] = [
+const OPS: [Alu; 16] = [
+    Alu::Int(IntOp::ShiftLeft, Type::U64),
+    Alu::Convert(Conversion::plain(Type::S64, Type::S32)),
     Alu::Int(IntOp::Add, Type::U32),
     Alu::Int(IntOp::MadLow, Type::U32),
     Alu::Int(IntOp::Xor, Type::U32),
@@ -60,7 +62,7 @@ fn generate(random: &mut Random, may_call: bool) -> Vec<Node> {
         let (args, result) = op.signature();
         match random.below(12) {
             0..=2 => Statement::Move(variable(random, class), variable(random, class)),
-            3 => Statement::Constant(variable(random, Class::Word), random.bits() >> random.pick(&[32, 63])),
+            3 => Statement::Constant(variable(random, Class::Word), random.bits() >> random.pick(&[32, 59, 63])),
             4 => {
                 Statement::Ask(variable(random, Class::Word), random.pick(&[Special::ThreadId(0), Special::BlockId(0)]))
             }

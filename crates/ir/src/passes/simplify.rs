@@ -12,6 +12,7 @@ pub fn simplify(function: &mut Function, evaluate: impl Fn(Alu, [u64; 4]) -> u64
     for instruction in blocks.iter_mut().flat_map(|block| &mut block.instructions) {
         instruction.args.iter_mut().for_each(|arg| *arg = known.equal_to(*arg));
         known.name_the_space(instruction);
+        known.fold_scaling(function, instruction);
         if let [result] = instruction.results[..] {
             match known
                 .simpler(function, instruction, &evaluate)
@@ -49,6 +50,31 @@ impl Known {
         {
             access.space = Space::Local;
             instruction.args[0] = local;
+        }
+    }
+
+    /// An array's element is a base plus a scaled index, which compilers spell as two or three instructions.
+    fn fold_scaling(&self, function: &mut Function, instruction: &mut Instruction) {
+        let Op::Alu(Alu::Int(op, Type::U64 | Type::S64)) = instruction.op else { return };
+        for (ty, wide) in [(Type::U32, Type::U64), (Type::S32, Type::S64)] {
+            let product = |value| self.made_by(value, Op::Alu(Alu::Int(IntOp::MulWide, ty)));
+            let widened = |value| self.made_by(value, Op::Alu(Alu::Convert(Conversion::plain(wide, ty))));
+            let (op, args) = match (op, &instruction.args[..]) {
+                (IntOp::Add, &[a, b]) => match (product(a), product(b)) {
+                    (Some(factors), _) => (IntOp::MadWide, [factors, &[b]].concat()),
+                    (_, Some(factors)) => (IntOp::MadWide, [factors, &[a]].concat()),
+                    _ => continue,
+                },
+                (IntOp::ShiftLeft, &[a, amount]) => match (widened(a), function.constant(amount)) {
+                    (Some(narrow), Some(amount @ ..31)) => {
+                        (IntOp::MulWide, vec![narrow[0], function.new_constant(Class::Word, 1 << amount)])
+                    }
+                    _ => continue,
+                },
+                _ => return,
+            };
+            (instruction.op, instruction.args) = (Op::Alu(Alu::Int(op, ty)), args.into());
+            return;
         }
     }
 

@@ -10,8 +10,11 @@ use warploom_ir::op::{Access, AtomicOp};
 use super::locate::{Place, Request};
 use super::transfer::{read_whole, write_whole};
 use crate::code::General;
+use crate::execute::registers::by_set;
 use crate::execute::{Core, Outcome, Warp, each};
 use crate::meaning::combine;
+use crate::memory::Window;
+use crate::vector::LANES;
 
 impl Core<'_> {
     pub(super) fn atomic(
@@ -22,23 +25,47 @@ impl Core<'_> {
         step: &General,
         lanes: u64,
     ) -> Outcome {
-        for lane in each(lanes) {
-            let address = self.address_of(step.args[0], access, lane);
-            let [_, operand, new] = self.args(step, lane);
-            let request = Request::new(access.space, lane, address, access.ty.bytes(), true);
-            let old = match self.locate(request)? {
-                // SAFETY: it was just located.
-                Place::Global(host) => unsafe { update_global(host, op, access.ty, operand, new) },
-                // SAFETY: as above.
-                Place::Shared(host) => unsafe { update_shared(host, op, access.ty, operand, new) },
-                Place::Local(_) | Place::Param(_) => return self.wrong_space(request, "an atomic"),
-            };
-            if let [result] = step.results[..] {
-                self.registers.set(result, lane, old);
-                warp.pace.poll(address, old);
+        for (set, mask) in by_set(lanes) {
+            let addresses = self.addresses_of(&step.args[0], access, set);
+            let (mut places, mut global) = ([std::ptr::null_mut(); LANES], 0);
+            // Each lane first tries the window of the one before, in the addresses of the step's own space.
+            let (mut window, mut in_global) = (Window::EMPTY, false);
+            let size = access.ty.bytes();
+            for lane in each(mask.into()) {
+                let (index, address) = (lane as usize % LANES, addresses[lane as usize % LANES]);
+                places[index] =
+                    match window.translate(address, size.into()).filter(|_| address & u64::from(size - 1) == 0) {
+                        Some(host) => host,
+                        None => {
+                            let request = Request::new(access.space, (set * LANES) as u32 + lane, address, size, true);
+                            let host;
+                            (host, in_global) = self.locate_atomic(request)?;
+                            window = self.window_around(access.space, address, true).unwrap_or(Window::EMPTY);
+                            host
+                        }
+                    };
+                global |= u32::from(in_global) << lane;
+            }
+            let operands = self.registers.values(&step.args[1], set);
+            let replacements = step.args.get(2).map_or([0; LANES], |new| self.registers.values(new, set));
+            // SAFETY: each active lane's place was just located.
+            let old = unsafe { update(op, access.ty, &Updates { places, operands, replacements, mask, global }) };
+            if let [result] = &step.results[..] {
+                self.registers.set_values(result, set, mask, &old);
+                let first = mask.trailing_zeros() as usize % LANES;
+                warp.pace.poll(addresses[first], old[first] ^ lanes.rotate_left(17));
             }
         }
         Ok(())
+    }
+
+    /// Also says whether it is global memory.
+    fn locate_atomic(&mut self, request: Request) -> Outcome<(*mut u8, bool)> {
+        match self.locate(request)? {
+            Place::Global(host) => Ok((host, true)),
+            Place::Shared(host) => Ok((host, false)),
+            Place::Local(_) | Place::Param(_) => self.wrong_space(request, "an atomic"),
+        }
     }
 
     pub(super) fn atomic128(
@@ -51,10 +78,7 @@ impl Core<'_> {
     ) -> Outcome {
         for lane in each(lanes) {
             let address = self.address_of(step.args[0], access, lane);
-            let request = Request::new(access.space, lane, address, 16, true);
-            let (Place::Global(host) | Place::Shared(host)) = self.locate(request)? else {
-                return self.wrong_space(request, "an atomic");
-            };
+            let (host, _) = self.locate_atomic(Request::new(access.space, lane, address, 16, true))?;
             // SAFETY: it was just located.
             let cell = unsafe { AtomicU128::from_ptr(host.cast()) };
             let [_, a, b, c, d] = self.args::<5>(step, lane).map(u128::from);
@@ -71,38 +95,69 @@ impl Core<'_> {
     }
 }
 
-/// Returns the old value.
+/// One atomic for each lane of `mask`.
+pub(super) struct Updates {
+    pub places: [*mut u8; LANES],
+    pub operands: [u64; LANES],
+    /// What a compare-and-exchange writes.
+    pub replacements: [u64; LANES],
+    pub mask: u32,
+    /// The lanes whose place is in global memory.
+    pub global: u32,
+}
+
+/// Makes the updates in the order of their lanes, and returns the old values.
 ///
 /// # Safety
-/// `host` must be valid, writable and aligned for the type, which has 16 bits or more.
-#[inline(always)]
-pub(super) unsafe fn update_global(host: *mut u8, op: AtomicOp, ty: Type, operand: u64, new: u64) -> u64 {
-    macro_rules! update {
-        ($atomic:ty) => {{
-            // SAFETY: the caller's promise.
-            let cell = unsafe { <$atomic>::from_ptr(host.cast()) };
-            if op == AtomicOp::Add && !ty.is_float() {
-                return cell.fetch_add(operand as _, SeqCst).into();
-            }
-            let changed = |old| Some(combine(op, ty, u64::from(old), operand, new, true) as _);
-            cell.fetch_update(SeqCst, SeqCst, changed).unwrap_or_else(|old| old).into()
-        }};
-    }
-    match ty.bytes() {
-        8 => update!(AtomicU64),
-        4 => update!(AtomicU32),
-        _ => update!(AtomicU16),
+/// Each place in use must be valid, writable and aligned for the type, which has 16 bits or more.
+pub(super) unsafe fn update(op: AtomicOp, ty: Type, updates: &Updates) -> [u64; LANES] {
+    // SAFETY: the caller's promise. The first arms only let the compiler specialise the commonest operations.
+    unsafe {
+        match (op, ty) {
+            (AtomicOp::Add, Type::U32 | Type::S32) => update_as(AtomicOp::Add, Type::U32, updates),
+            (AtomicOp::Add, Type::F32) => update_as(AtomicOp::Add, Type::F32, updates),
+            _ => update_as(op, ty, updates),
+        }
     }
 }
 
-/// # Safety
-/// As for [`update_global`], and no other host thread may access it.
+/// Neighbours that share a place, as they do with a counter, go through in one atomic of the host's.
 #[inline(always)]
-pub(super) unsafe fn update_shared(host: *mut u8, op: AtomicOp, ty: Type, operand: u64, new: u64) -> u64 {
-    // SAFETY: the caller's promise.
+unsafe fn update_as(op: AtomicOp, ty: Type, updates: &Updates) -> [u64; LANES] {
+    let (mut old, mut left) = ([0; LANES], u64::from(updates.mask));
+    while left != 0 {
+        let first = left.trailing_zeros() as usize % LANES;
+        let (place, global) = (updates.places[first], updates.global >> first & 1 != 0);
+        // SAFETY: the caller's promise.
+        let before = unsafe { read_whole(place, ty.bytes()) } as u64;
+        let (mut value, mut rest) = (before, left);
+        while rest != 0 && updates.places[rest.trailing_zeros() as usize % LANES] == place {
+            let lane = rest.trailing_zeros() as usize % LANES;
+            old[lane] = value;
+            value = combine(op, ty, value, updates.operands[lane], updates.replacements[lane], global);
+            rest &= rest - 1;
+        }
+        if !global {
+            // SAFETY: the caller's promise.
+            unsafe { write_whole(place, ty.bytes(), value.into()) };
+        }
+        // SAFETY: the caller's promise.
+        if !global || unsafe { replace(place, ty.bytes(), before, value) } {
+            left = rest;
+        }
+    }
+    old
+}
+
+/// Writes `new` if the place still holds `old`, and says whether it did.
+#[inline(always)]
+unsafe fn replace(host: *mut u8, bytes: u32, old: u64, new: u64) -> bool {
+    // SAFETY: the caller vouches for the place.
     unsafe {
-        let old = read_whole(host, ty.bytes()) as u64;
-        write_whole(host, ty.bytes(), combine(op, ty, old, operand, new, false).into());
-        old
+        match bytes {
+            8 => AtomicU64::from_ptr(host.cast()).compare_exchange_weak(old, new, SeqCst, SeqCst).is_ok(),
+            4 => AtomicU32::from_ptr(host.cast()).compare_exchange_weak(old as u32, new as u32, SeqCst, SeqCst).is_ok(),
+            _ => AtomicU16::from_ptr(host.cast()).compare_exchange_weak(old as u16, new as u16, SeqCst, SeqCst).is_ok(),
+        }
     }
 }

@@ -3,8 +3,8 @@
 use warploom_ir::{Class, Type};
 
 use crate::code::Transfer;
-use crate::execute::each;
-use crate::execute::registers::Registers;
+
+use crate::execute::registers::{Registers, for_lanes};
 use crate::memory::Window;
 use crate::vector::{HALF, LANES, Path, Unit, per_path};
 
@@ -174,13 +174,7 @@ impl<A: Address> Offsets<'_, A> {
     /// Calls `access` for each active lane, with its place in the window.
     #[inline(always)]
     fn scattered<S>(&self, mut access: impl FnMut(usize, *mut S)) {
-        let mut visit =
-            |lane: usize| access(lane % LANES, self.window.host.wrapping_add(self.of(lane).bits() as usize).cast());
-        if self.mask == u32::MAX {
-            (0..LANES).for_each(visit);
-        } else {
-            each(self.mask.into()).for_each(|lane| visit(lane as usize));
-        }
+        for_lanes(self.mask, |lane| access(lane, self.window.host.wrapping_add(self.of(lane).bits() as usize).cast()));
     }
 }
 

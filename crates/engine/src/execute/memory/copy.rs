@@ -3,12 +3,13 @@
 use warploom_ir::op::{AtomicOp, MbarrierAction, MbarrierOp};
 use warploom_ir::{Space, Type};
 
-use super::atomic::{update_global, update_shared};
+use super::atomic::{Updates, update};
 use super::locate::Request;
 use super::transfer::read_whole;
 use crate::FaultKind;
 use crate::code::General;
-use crate::execute::{Core, Outcome, Warp, each, trouble};
+use crate::execute::{Core, Outcome, Warp, each, first_lanes, trouble};
+use crate::vector::LANES;
 
 const BULK_UNIT: u64 = 16;
 const WHAT: &str = "an asynchronous copy's end";
@@ -59,13 +60,10 @@ impl Core<'_> {
             match reduce {
                 // SAFETY: both ranges were just located.
                 None => unsafe { target.copy_from(source, size as usize) },
-                Some((op, ty)) => {
-                    let update = if to_space == Space::Global { update_global } else { update_shared };
-                    for at in (0..size as usize).step_by(ty.bytes() as usize) {
-                        // SAFETY: as above, and the unit is a multiple of every element's size.
-                        unsafe { update(target.add(at), op, ty, read_whole(source.add(at), ty.bytes()) as u64, 0) };
-                    }
-                }
+                // SAFETY: as above, and the unit is a multiple of every element's size.
+                Some((op, ty)) => unsafe {
+                    reduce_into(target, source, size as usize, op, ty, to_space == Space::Global)
+                },
             }
             if signals {
                 self.mbarrier(
@@ -78,5 +76,26 @@ impl Core<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// # Safety
+/// Both ranges must be valid and aligned for the type, and the target writable.
+unsafe fn reduce_into(target: *mut u8, source: *mut u8, size: usize, op: AtomicOp, ty: Type, global: bool) {
+    let bytes = ty.bytes() as usize;
+    for start in (0..size).step_by(bytes * LANES) {
+        let count = ((size - start) / bytes).min(LANES);
+        let offset = |lane: usize| start + lane.min(count - 1) * bytes;
+        let mask = first_lanes(count as u32) as u32;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let places = std::array::from_fn(|lane| target.add(offset(lane)));
+            let operands = std::array::from_fn(|lane| read_whole(source.add(offset(lane)), ty.bytes()) as u64);
+            update(
+                op,
+                ty,
+                &Updates { places, operands, replacements: [0; LANES], mask, global: if global { mask } else { 0 } },
+            );
+        }
     }
 }

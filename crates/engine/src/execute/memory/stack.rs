@@ -1,11 +1,11 @@
 //! Local memory: each thread's stack.
 
-use warploom_ir::Class;
 use warploom_ir::op::StackOp;
 
+use super::transfer::extend;
 use crate::FaultKind;
-use crate::code::{General, Operand};
-use crate::execute::registers::Registers;
+use crate::code::{General, Transfer};
+use crate::execute::registers::{all_equal, for_lanes};
 use crate::execute::{Core, Outcome, Warp, each, trouble};
 use crate::run::Run;
 use crate::vector::LANES;
@@ -76,41 +76,63 @@ impl Stack {
             self.rows(run, address + 4, 1)[lane as usize] = (value >> 32) as u32;
         }
     }
-
-    /// Moves one 32- or 64-bit element for a whole set of lanes that use the same address.
-    pub(super) fn transfer_row(
-        &mut self,
-        run: &Run,
-        registers: &Registers,
-        element: Operand,
-        set: usize,
-        address: u32,
-        store: bool,
-    ) {
-        let wide = element.class == Class::Wide;
-        let (low, high) = self.rows(run, address, 1 + usize::from(wide)).split_at_mut(run.warp_width as usize);
-        let (low, row) = (&mut low[set * LANES..][..LANES], registers.row(&element, set));
-        if wide {
-            // SAFETY: the operand is a row of that class, and a constant one is only read.
-            let (values, high) = (unsafe { row.cast::<[u64; LANES]>().read() }, &mut high[set * LANES..][..LANES]);
-            if store {
-                (0..LANES)
-                    .for_each(|lane| (low[lane], high[lane]) = (values[lane] as u32, (values[lane] >> 32) as u32));
-            } else {
-                let values: [u64; LANES] =
-                    std::array::from_fn(|lane| u64::from(low[lane]) | u64::from(high[lane]) << 32);
-                // SAFETY: as above.
-                unsafe { row.cast::<[u64; LANES]>().write(values) };
-            }
-        } else {
-            let (from, to) = if store { (row.cast(), low.as_mut_ptr()) } else { (low.as_mut_ptr(), row.cast()) };
-            // SAFETY: as above.
-            unsafe { std::ptr::copy_nonoverlapping(from, to, LANES) };
-        }
-    }
 }
 
 impl Core<'_> {
+    /// Makes a transfer for one row if all its addresses are valid ones of the stack, which starts at `base`, and says
+    /// whether it did.
+    pub(super) fn transfer_local(
+        &mut self,
+        warp: &mut Warp,
+        transfer: &Transfer,
+        set: usize,
+        mask: u32,
+        base: u64,
+    ) -> bool {
+        let (run, ty, size) = (self.run, transfer.access.ty, u64::from(transfer.bytes()));
+        let addresses =
+            self.addresses_of(&transfer.address, transfer.access, set).map(|address| address.wrapping_sub(base));
+        let uniform = mask == u32::MAX && all_equal(&addresses, addresses[0]);
+        let (mut highest, mut any_bits) = (0, 0);
+        for_lanes(if uniform { 1 } else { mask }, |lane| {
+            (highest, any_bits) = (addresses[lane].max(highest), any_bits | addresses[lane])
+        });
+        if highest.saturating_add(size) > run.stack_limit.into() || any_bits & (size - 1) != 0 {
+            return false;
+        }
+        let (bytes, first_lane) = (ty.bytes(), (set * LANES) as u32);
+        for (element, offset) in transfer.elements().iter().zip((0..).step_by(bytes as usize)) {
+            if uniform && bytes >= 4 {
+                // The common case, a variable at a fixed place, is one or two rows of the stack.
+                let rows = warp.stack.rows(run, addresses[0] as u32 + offset, bytes as usize / 4);
+                let (low, high) = rows[set * LANES..].split_at_mut(LANES);
+                let mut high =
+                    high.get_mut(run.warp_width as usize - LANES..).and_then(|rest| rest.first_chunk_mut::<LANES>());
+                if transfer.store {
+                    let values = self.registers.values(element, set);
+                    low.copy_from_slice(&values.map(|value| value as u32));
+                    high.iter_mut().for_each(|high| **high = values.map(|value| (value >> 32) as u32));
+                } else {
+                    let high = high.map_or([0; LANES], |high| *high);
+                    let values = std::array::from_fn(|lane| u64::from(low[lane]) | u64::from(high[lane]) << 32);
+                    self.registers.set_values(element, set, mask, &values);
+                }
+                continue;
+            }
+            let mut values = self.registers.values(element, set);
+            let place = |lane: usize| (first_lane + lane as u32, addresses[lane] as u32 + offset);
+            if transfer.store {
+                for_lanes(mask, |lane| warp.stack.write(run, place(lane).0, place(lane).1, bytes, values[lane]));
+            } else {
+                for_lanes(mask, |lane| {
+                    values[lane] = extend(ty, warp.stack.read(run, place(lane).0, place(lane).1, bytes))
+                });
+                self.registers.set_values(element, set, mask, &values);
+            }
+        }
+        true
+    }
+
     pub(in crate::execute) fn stack_op(&mut self, warp: &mut Warp, op: StackOp, step: &General, lanes: u64) -> Outcome {
         for lane in each(lanes) {
             let [operand] = self.args(step, lane);

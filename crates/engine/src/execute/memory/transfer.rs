@@ -36,11 +36,11 @@ impl Transfer {
         }
     }
 
-    fn elements(&self) -> &[Operand] {
+    pub(super) fn elements(&self) -> &[Operand] {
         &self.elements[..self.count.into()]
     }
 
-    fn bytes(&self) -> u32 {
+    pub(super) fn bytes(&self) -> u32 {
         self.access.ty.bytes() * u32::from(self.count)
     }
 }
@@ -59,7 +59,14 @@ impl Core<'_> {
         }
         by_set(lanes).try_for_each(|(set, mask)| self.transfer_set(warp, transfer, set, mask))?;
         if ordered && !transfer.store {
-            self.note_ordered_load(warp, transfer, lanes);
+            fence(Ordering::Acquire);
+            // One lane's reading is enough to tell work from waiting.
+            let lane = lanes.trailing_zeros();
+            let read = transfer
+                .elements()
+                .iter()
+                .fold(lanes, |all, &element| all.rotate_left(17) ^ self.registers.get(element, lane));
+            warp.pace.poll(self.address_of(transfer.address, transfer.access, lane), read);
         }
         Ok(())
     }
@@ -70,49 +77,24 @@ impl Core<'_> {
         unsafe { (transfer.by_row)(transfer, &self.registers, set, window, mask) }
     }
 
-    fn note_ordered_load(&mut self, warp: &mut Warp, transfer: &Transfer, lanes: u64) {
-        fence(Ordering::Acquire);
-        let sum = |operand| self.registers.sum(operand, lanes);
-        let values = transfer.elements().iter().fold(0u64, |all, &element| all.rotate_left(17) ^ sum(element));
-        warp.pace.poll(sum(transfer.address).wrapping_add_signed(transfer.access.offset.into()), values);
-    }
-
-    /// Tries the memory that the first lane names, and failing that goes lane by lane.
+    /// Tries the step's window unless the hot loop has, then the memory that the first lane names, and failing that goes lane by lane.
     fn transfer_set(&mut self, warp: &mut Warp, transfer: &Transfer, set: usize, mask: u32) -> Outcome {
-        let (memory, lanes) = (&self.run.machine.memory, u64::from(mask) << (set * LANES));
-        let first = self.address_of(transfer.address, transfer.access, lanes.trailing_zeros());
-        let (space, address) = address::resolve(transfer.access.space, first, memory);
-        let window = match space {
-            Space::Global => self.windows.find(memory, address).and_then(|window| {
-                let start = window.start.checked_sub(address::base_of(transfer.access.space, memory))?;
-                self.windows.set(transfer.window, Window { start, ..window });
-                Some(Window { start, ..window })
-            }),
-            Space::Cluster | Space::Param if !(transfer.store && space == Space::Param) => Some(Window {
-                start: address::base_of(space, memory),
-                ..*self.windows.get(Windows::index_for(space, 0))
-            }),
-            _ => None,
-        };
-        if window.is_some_and(|window| self.transfer_row(transfer, &window, set, mask)) {
+        let tried = transfer.access.order == Order::Weak && self.run.row_sets == 1;
+        if !tried && self.transfer_row(transfer, self.windows.get(transfer.window), set, mask) {
             return Ok(());
         }
-        let bytes = transfer.access.ty.bytes();
-        if space == Space::Local
-            && mask == u32::MAX
-            && bytes >= 4
-            && self.registers.leading_value(transfer.address, lanes).1 == lanes
-        {
-            self.locate(Request::new(
-                transfer.access.space,
-                lanes.trailing_zeros(),
-                first,
-                transfer.bytes(),
-                transfer.store,
-            ))?;
-            for (&element, at) in transfer.elements().iter().zip((address as u32..).step_by(bytes as usize)) {
-                warp.stack.transfer_row(self.run, &self.registers, element, set, at, transfer.store);
-            }
+        let (space, lanes) = (transfer.access.space, u64::from(mask) << (set * LANES));
+        let first = self.address_of(transfer.address, transfer.access, lanes.trailing_zeros());
+        let done = match address::resolve(space, first, &self.run.machine.memory) {
+            (Space::Local, offset) => self.transfer_local(warp, transfer, set, mask, first - offset),
+            (found, _) => self.window_around(space, first, transfer.store).is_some_and(|window| {
+                if found == Space::Global {
+                    self.windows.set(transfer.window, window);
+                }
+                self.transfer_row(transfer, &window, set, mask)
+            }),
+        };
+        if done {
             return Ok(());
         }
         each(lanes).try_for_each(|lane| self.transfer_lane(warp, transfer, lane))
@@ -158,6 +140,13 @@ impl Core<'_> {
         Ok(())
     }
 
+    /// The addresses of a whole row, whether its lanes are active or not.
+    #[inline(always)]
+    pub(super) fn addresses_of(&self, base: &Operand, access: Access, set: usize) -> [u64; LANES] {
+        let width = if base.class == Class::Wide { u64::MAX } else { u32::MAX.into() };
+        self.registers.values(base, set).map(|address| address.wrapping_add_signed(access.offset.into()) & width)
+    }
+
     #[inline(always)]
     pub(super) fn address_of(&self, base: Operand, access: Access, lane: u32) -> u64 {
         let address = self.registers.get(base, lane).wrapping_add_signed(access.offset.into());
@@ -167,7 +156,7 @@ impl Core<'_> {
 
 /// An element as its register holds it, given bits that end in it.
 #[inline(always)]
-fn extend(ty: Type, bits: u64) -> u64 {
+pub(super) fn extend(ty: Type, bits: u64) -> u64 {
     let unused = 64 - ty.bits();
     if matches!(ty, Type::S8 | Type::S16) {
         ((bits << unused) as i64 >> unused) as u64

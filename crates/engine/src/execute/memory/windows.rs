@@ -2,6 +2,8 @@
 
 use warploom_ir::Space;
 
+use crate::address;
+use crate::execute::Core;
 use crate::memory::{Memory, Window};
 use crate::run::Run;
 
@@ -59,5 +61,21 @@ impl Windows {
             self.last_found = known.copied().or_else(|| memory.window(address))?;
         }
         Some(self.last_found)
+    }
+}
+
+impl Core<'_> {
+    /// A window that holds an address, in the addresses of its space. The stack and other blocks' memory have none.
+    pub(super) fn window_around(&mut self, space: Space, address: u64, write: bool) -> Option<Window> {
+        let memory = &self.run.machine.memory;
+        let (found, resolved) = address::resolve(space, address, memory);
+        let window = match found {
+            Space::Global => self.windows.find(memory, resolved)?,
+            Space::Cluster => *self.windows.get(SHARED),
+            Space::Param if !write => *self.windows.get(PARAM),
+            _ => return None,
+        };
+        let start = window.start.wrapping_add(address.wrapping_sub(resolved));
+        Some(Window { start, ..window }).filter(|window| window.holds(address))
     }
 }
