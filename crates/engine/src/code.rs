@@ -78,6 +78,8 @@ pub(crate) struct General {
 pub(crate) struct Transfer {
     pub access: Access,
     pub store: bool,
+    /// It is a store that may reach global memory.
+    pub writes_global: bool,
     pub address: Operand,
     /// The first `count` are used.
     pub elements: [Operand; 8],

@@ -17,14 +17,14 @@ fn follow(stream: CUstream, leader: CUstream) -> CUresult {
 
 #[test]
 fn a_fork_and_a_join_become_edges() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let digits = upload(&[0u64]);
     let (origin, side) = (capturing(), stream(0));
-    session.launch(c"append", origin, digits, 1);
+    fixture.launch(c"append", origin, digits, 1);
     assert_eq!(follow(side, origin), CUresult::SUCCESS);
-    session.launch(c"append", side, digits, 2);
+    fixture.launch(c"append", side, digits, 2);
     assert_eq!(follow(origin, side), CUresult::SUCCESS);
-    session.launch(c"append", origin, digits, 3);
+    fixture.launch(c"append", origin, digits, 3);
     let graph = get!(|graph| cuStreamEndCapture(origin, graph));
     assert_eq!(get!(|status| cuStreamIsCapturing(side, status)), 0);
     assert_eq!(get!(|count| cuGraphGetEdges(graph, null_mut(), null_mut(), count)), 3);
@@ -34,8 +34,8 @@ fn a_fork_and_a_join_become_edges() {
 
 #[test]
 fn what_a_graph_cannot_replay_invalidates_the_capture() {
-    let session = Session::new();
-    let (function, address, outside) = (session.function(c"append"), upload(&[0u64]), stream(1));
+    let fixture = Fixture::new();
+    let (function, address, outside) = (fixture.function(c"append"), upload(&[0u64]), stream(1));
     let cases: [(&dyn Fn(CUstream) -> CUresult, _); 6] = [
         (&|stream| code!(cuStreamSynchronize(stream)), CUresult::STREAM_CAPTURE_UNSUPPORTED),
         (&|_| code!(cuCtxSynchronize()), CUresult::STREAM_CAPTURE_UNSUPPORTED),
@@ -60,14 +60,14 @@ fn what_a_graph_cannot_replay_invalidates_the_capture() {
     }
     let (origin, side) = (capturing(), stream(0));
     assert_eq!(follow(side, origin), CUresult::SUCCESS);
-    session.launch(c"append", side, address, 1);
+    fixture.launch(c"append", side, address, 1);
     fails!(STREAM_CAPTURE_UNJOINED, cuStreamEndCapture(origin, &mut CUgraph::default()));
     assert_eq!(download::<u64>(address), 0);
 }
 
 #[test]
 fn memory_that_a_graph_allocates_is_freed_before_it_is_allocated_again() {
-    let _session = Session::new();
+    let _fixture = Fixture::new();
     let stream = capturing();
     let address = get!(|address| cuMemAllocAsync(address, 8, stream));
     ok!(cuMemsetD32Async(address, 6, 2, stream));

@@ -5,8 +5,8 @@ const PTX_INPUT: u32 = 1;
 
 #[test]
 fn arguments_may_come_as_one_buffer() {
-    let session = Session::new();
-    let (function, digits) = (session.function(c"append"), upload(&[4u64]));
+    let fixture = Fixture::new();
+    let (function, digits) = (fixture.function(c"append"), upload(&[4u64]));
     let (mut buffer, mut size) = ([digits, 2], 16usize);
     let size = &raw mut size;
     let mut extra: [*mut c_void; 5] =
@@ -23,8 +23,8 @@ fn arguments_may_come_as_one_buffer() {
 
 #[test]
 fn a_cooperative_grid_of_clusters_meets_in_a_fresh_workspace() {
-    let session = Session::new();
-    let (function, mut sum) = (session.function(c"meet"), upload(&[0u32]));
+    let fixture = Fixture::new();
+    let (function, mut sum) = (fixture.function(c"meet"), upload(&[0u32]));
     let mut cluster = CUlaunchAttributeValue::default();
     cluster.0[..3].copy_from_slice(&[2, 1, 1]);
     let attributes = [
@@ -53,8 +53,8 @@ fn a_cooperative_grid_of_clusters_meets_in_a_fresh_workspace() {
 
 #[test]
 fn occupancy_follows_a_functions_attributes() {
-    let session = Session::new();
-    let function = session.function(c"append");
+    let fixture = Fixture::new();
+    let function = fixture.function(c"append");
     let blocks = |shared| get!(|blocks| cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, 256, shared));
     assert_eq!([blocks(0), blocks(100 << 10)], [8, 0]);
     ok!(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 200 << 10));
@@ -83,7 +83,7 @@ fn a_library_has_its_own_variables_in_each_context() {
     let kernel = get!(|kernel| cuLibraryGetKernel(kernel, library, c"append".as_ptr()));
     fails!(NOT_FOUND, cuLibraryGetKernel(&mut CUkernel::default(), library, c"absent".as_ptr()));
     for digit in [1, 2] {
-        let _session = Session::new();
+        let _fixture = Fixture::new();
         let counter = get!(|address| cuLibraryGetGlobal(address, null_mut(), library, c"counter".as_ptr()));
         assert_eq!(launch(kernel.cast(), DEFAULT_STREAM, counter, digit), CUresult::SUCCESS);
         assert_eq!(download::<u64>(counter), 50 + digit);
@@ -94,7 +94,7 @@ fn a_library_has_its_own_variables_in_each_context() {
 
 #[test]
 fn the_linker_joins_files_and_logs_what_is_wrong() {
-    let _session = Session::new();
+    let _fixture = Fixture::new();
     let mut log = [0u8; 256];
     let (options, mut values) = ([5, 6], [log.as_mut_ptr().cast(), log.len() as *mut c_void]);
     let linker = get!(|linker| cuLinkCreate_v2(2, options.as_ptr(), values.as_mut_ptr(), linker));

@@ -18,13 +18,13 @@ fn graph() -> CUgraph {
 }
 
 fn with_append<T>(
-    session: &Session,
+    fixture: &Fixture,
     mut address: u64,
     mut digit: u64,
     call: impl FnOnce(&CUDA_KERNEL_NODE_PARAMS) -> T,
 ) -> T {
     let mut arguments = [(&raw mut address).cast(), (&raw mut digit).cast()];
-    let (function, parameters) = (session.function(c"append"), arguments.as_mut_ptr());
+    let (function, parameters) = (fixture.function(c"append"), arguments.as_mut_ptr());
     let old = CUDA_KERNEL_NODE_PARAMS_v1 {
         function,
         grid: [1; 3],
@@ -36,19 +36,19 @@ fn with_append<T>(
     call(&(&old).into())
 }
 
-fn add_append(session: &Session, graph: CUgraph, after: &[CUgraphNode], address: u64, digit: u64) -> CUgraphNode {
-    with_append(session, address, digit, |kernel| {
+fn add_append(fixture: &Fixture, graph: CUgraph, after: &[CUgraphNode], address: u64, digit: u64) -> CUgraphNode {
+    with_append(fixture, address, digit, |kernel| {
         get!(|node| cuGraphAddKernelNode_v2(node, graph, after.as_ptr(), after.len(), kernel))
     })
 }
 
 #[test]
 fn edges_decide_the_order_and_may_not_form_a_cycle() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let (graph, digits) = (graph(), upload(&[0u64]));
-    let second = add_append(&session, graph, &[], digits, 2);
-    let third = add_append(&session, graph, &[second], digits, 3);
-    let first = add_append(&session, graph, &[], digits, 1);
+    let second = add_append(&fixture, graph, &[], digits, 2);
+    let third = add_append(&fixture, graph, &[second], digits, 3);
+    let first = add_append(&fixture, graph, &[], digits, 1);
     ok!(cuGraphAddDependencies(graph, &first, &second, 1));
     fails!(INVALID_VALUE, cuGraphAddDependencies(graph, &first, &second, 1));
     let (mut roots, mut count) = ([third; 2], 2);
@@ -65,17 +65,17 @@ fn edges_decide_the_order_and_may_not_form_a_cycle() {
 
 #[test]
 fn an_instantiated_graph_changes_only_when_it_is_told_to() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let (child, parent, digits) = (graph(), graph(), upload(&[0u64]));
-    add_append(&session, child, &[], digits, 1);
+    add_append(&fixture, child, &[], digits, 1);
     let embedded = get!(|node| cuGraphAddChildGraphNode(node, parent, null(), 0, child));
     ok!(cuGraphDestroy(child));
-    let last = add_append(&session, parent, &[embedded], digits, 2);
+    let last = add_append(&fixture, parent, &[embedded], digits, 2);
     let (exec, clone) = (instantiate(parent), get!(|clone| cuGraphClone(clone, parent)));
     let twin = get!(|node| cuGraphNodeFindInClone(node, last, clone));
-    with_append(&session, digits, 4, |kernel| ok!(cuGraphKernelNodeSetParams_v2(twin, kernel)));
+    with_append(&fixture, digits, 4, |kernel| ok!(cuGraphKernelNodeSetParams_v2(twin, kernel)));
     assert_eq!(result_of(exec, digits), 12);
-    with_append(&session, digits, 3, |kernel| ok!(cuGraphExecKernelNodeSetParams_v2(exec, last, kernel)));
+    with_append(&fixture, digits, 3, |kernel| ok!(cuGraphExecKernelNodeSetParams_v2(exec, last, kernel)));
     assert_eq!(result_of(exec, digits), 13);
     assert_eq!(get!(|info| cuGraphExecUpdate_v2(exec, clone, info)).result, 0);
     assert_eq!(result_of(exec, digits), 14);
@@ -94,26 +94,26 @@ fn a_user_object_lives_as_long_as_a_launch_needs_it() {
     unsafe extern "C" fn count(destroyed: *mut c_void) {
         code!(&*destroyed.cast::<AtomicU32>()).fetch_add(1, Ordering::Relaxed);
     }
-    let session = Session::new();
+    let fixture = Fixture::new();
     let (graph, gate, destroyed) = (graph(), upload(&[0u64]), AtomicU32::new(0));
     let object = get!(|object| cuUserObjectCreate(object, destroyed.as_ptr().cast(), Some(count), 1, 1));
     ok!(cuGraphRetainUserObject(graph, object, 1, 1));
     let exec = instantiate(graph);
-    session.launch(c"await", DEFAULT_STREAM, gate, 1);
+    fixture.launch(c"await", DEFAULT_STREAM, gate, 1);
     ok!(cuGraphLaunch(exec, DEFAULT_STREAM));
     ok!(cuGraphDestroy(graph));
     ok!(cuGraphExecDestroy(exec));
     assert_eq!(destroyed.load(Ordering::Relaxed), 0);
-    session.launch(c"append", stream(1), gate, 1);
+    fixture.launch(c"append", stream(1), gate, 1);
     ok!(cuCtxSynchronize());
     assert_eq!(destroyed.into_inner(), 1);
 }
 
 #[test]
 fn a_graph_is_drawn_with_its_edges() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let graph = graph();
-    let first = add_append(&session, graph, &[], 0, 0);
+    let first = add_append(&fixture, graph, &[], 0, 0);
     let second = get!(|node| cuGraphAddEmptyNode(node, graph, &first, 1));
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/a graph.dot\0");
     ok!(cuGraphDebugDotPrint(graph, path.as_ptr().cast(), 0));

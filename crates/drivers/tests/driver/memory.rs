@@ -8,7 +8,7 @@ fn attribute<T>(attribute: u32, address: CUdeviceptr) -> T {
 
 #[test]
 fn bad_copies_and_frees_are_refused() {
-    let _session = Session::new();
+    let _fixture = Fixture::new();
     let (address, mut bytes) = (upload(&[7u8; 100]), [0u8; 101]);
     let host = bytes.as_mut_ptr().cast();
     fails!(INVALID_VALUE, cuMemcpyDtoH_v2(host, address, 101));
@@ -28,7 +28,7 @@ fn bad_copies_and_frees_are_refused() {
 
 #[test]
 fn a_box_is_copied_between_pitches() {
-    let _session = Session::new();
+    let _fixture = Fixture::new();
     let mut pitch = 0;
     let device = get!(|address| cuMemAllocPitch_v2(address, &mut pitch, 3, 4, 4));
     assert_eq!(pitch, 512);
@@ -53,7 +53,7 @@ fn a_box_is_copied_between_pitches() {
 
 #[test]
 fn a_batch_copies_all_or_nothing() {
-    let _session = Session::new();
+    let _fixture = Fixture::new();
     let (address, values, queue) = (upload(&[0u32; 2]), [5u32, 6], stream(0));
     let (targets, sources) = ([address + 4, address], [0, 1].map(|index| &raw const values[index] as u64));
     let (attributes, mut failed) = (CUmemcpyAttributes { source_access_order: 1, ..Default::default() }, 0);
@@ -78,7 +78,7 @@ fn a_batch_copies_all_or_nothing() {
 
 #[test]
 fn kernels_reach_host_memory_of_every_kind() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let mut own = Box::new(0u64);
     let registered = &raw mut *own as u64;
     fails!(
@@ -92,12 +92,12 @@ fn kernels_reach_host_memory_of_every_kind() {
     for (address, memory_type) in
         [(registered, CU_MEMORYTYPE_HOST), (pinned, CU_MEMORYTYPE_HOST), (managed, CU_MEMORYTYPE_DEVICE)]
     {
-        session.launch(c"append", DEFAULT_STREAM, address, 4);
+        fixture.launch(c"append", DEFAULT_STREAM, address, 4);
         ok!(cuCtxSynchronize());
         assert_eq!(code!((address as *const u64).read()), 4);
         assert_eq!(attribute::<u32>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address + 1), memory_type);
         assert_eq!(attribute::<u32>(CU_POINTER_ATTRIBUTE_IS_MANAGED, address), u32::from(address == managed));
-        assert_eq!(attribute::<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, address), session.context);
+        assert_eq!(attribute::<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, address), fixture.context);
     }
     ok!(cuMemHostUnregister(registered as _));
     fails!(HOST_MEMORY_NOT_REGISTERED, cuMemHostUnregister(registered as _));
@@ -107,7 +107,7 @@ fn kernels_reach_host_memory_of_every_kind() {
 fn advice_is_reported_where_all_pages_have_it() {
     const SET_PREFERRED_LOCATION: u32 = 3;
     const PREFERRED_LOCATION: u32 = 2;
-    let _session = Session::new();
+    let _fixture = Fixture::new();
     let address = get!(|address| cuMemAllocManaged(address, 3 * 4096, 1));
     let preferred =
         |size| get!(|value| cuMemRangeGetAttribute(<*mut i32>::cast(value), 4, PREFERRED_LOCATION, address, size));
@@ -119,7 +119,7 @@ fn advice_is_reported_where_all_pages_have_it() {
 #[test]
 fn a_pool_frees_in_stream_order_and_keeps_to_its_maximum() {
     const USED_NOW: u32 = 7;
-    let session = Session::new();
+    let fixture = Fixture::new();
     let properties = CUmemPoolProps {
         allocation_type: CU_MEM_ALLOCATION_TYPE_PINNED,
         location: DEVICE,
@@ -130,19 +130,19 @@ fn a_pool_frees_in_stream_order_and_keeps_to_its_maximum() {
     let used = || get!(|value| cuMemPoolGetAttribute(pool, USED_NOW, <*mut u64>::cast(value)));
     let address = get!(|address| cuMemAllocFromPoolAsync(address, 1000, pool, queue));
     fails!(OUT_OF_MEMORY, cuMemAllocFromPoolAsync(&mut 0, 1000, pool, queue));
-    session.launch(c"await", queue, gate, 1);
-    session.launch(c"append", queue, address, 1);
+    fixture.launch(c"await", queue, gate, 1);
+    fixture.launch(c"append", queue, address, 1);
     ok!(cuMemFreeAsync(address, queue));
     fails!(INVALID_VALUE, cuMemFreeAsync(address, queue));
     assert_eq!(used(), 1000);
-    session.launch(c"append", DEFAULT_STREAM, gate, 1);
+    fixture.launch(c"append", DEFAULT_STREAM, gate, 1);
     ok!(cuStreamSynchronize(queue));
     assert_eq!(used(), 0);
 }
 
 #[test]
 fn mapped_memory_keeps_its_contents_when_it_moves() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let properties =
         CUmemAllocationProp { allocation_type: CU_MEM_ALLOCATION_TYPE_PINNED, location: DEVICE, ..Default::default() };
     let page = get!(|size| cuMemGetAllocationGranularity(size, &properties, 0));
@@ -153,7 +153,7 @@ fn mapped_memory_keeps_its_contents_when_it_moves() {
         fails!(INVALID_VALUE, cuMemMap(address, page, 0, physical, 0));
         fails!(INVALID_VALUE, cuMemsetD8_v2(address, 0, 1));
         ok!(cuMemSetAccess(address, page, &CUmemAccessDesc { location: DEVICE, flags: CU_MEM_ACCESS_READ_WRITE }, 1));
-        session.launch(c"append", DEFAULT_STREAM, address, 1);
+        fixture.launch(c"append", DEFAULT_STREAM, address, 1);
         assert_eq!(download::<u64>(address), expected);
         fails!(INVALID_VALUE, cuMemAddressFree(start, 2 * page));
         ok!(cuMemUnmap(address, page));

@@ -36,9 +36,9 @@ fn nothing_works_before_initialisation() {
 #[test]
 fn kernels_print_at_synchronisation_in_order_with_the_host() {
     let (printed, _) = in_own_process(&[], || {
-        let session = Session::new();
+        let fixture = Fixture::new();
         code!(libc::puts(c"before".as_ptr()));
-        session.launch(c"speak", DEFAULT_STREAM, 0, 0);
+        fixture.launch(c"speak", DEFAULT_STREAM, 0, 0);
         std::thread::sleep(std::time::Duration::from_millis(20));
         code!(libc::puts(c"between".as_ptr()));
         ok!(cuCtxSynchronize());
@@ -52,20 +52,20 @@ fn a_reset_recovers_from_a_fault_and_frees_everything() {
     const HEAP_SIZE: u32 = 2;
     let (_, errors) = in_own_process(&[], || {
         let free = || get!(|free| cuMemGetInfo_v2(free, null_mut()));
-        let (session, at_first) = (Session::primary(), free());
+        let (fixture, at_first) = (Fixture::primary(), free());
         let pointer = upload(&[0u64]);
-        session.launch(c"allocate", DEFAULT_STREAM, pointer, 16);
+        fixture.launch(c"allocate", DEFAULT_STREAM, pointer, 16);
         fails!(INVALID_VALUE, cuCtxSetLimit(HEAP_SIZE, 64 << 20));
-        session.launch(c"append", DEFAULT_STREAM, 8, 0);
+        fixture.launch(c"append", DEFAULT_STREAM, 8, 0);
         fails!(ILLEGAL_ADDRESS, cuCtxSynchronize());
         fails!(ILLEGAL_ADDRESS, cuCtxSynchronize());
         ok!(cuDevicePrimaryCtxReset_v2(0));
         fails!(CONTEXT_IS_DESTROYED, cuCtxSynchronize());
-        let session = Session::primary();
+        let fixture = Fixture::primary();
         assert_eq!(free(), at_first);
         ok!(cuCtxSetLimit(HEAP_SIZE, 64 << 20));
         let pointer = upload(&[0u64]);
-        session.launch(c"allocate", DEFAULT_STREAM, pointer, 32 << 20);
+        fixture.launch(c"allocate", DEFAULT_STREAM, pointer, 32 << 20);
         assert_ne!(download::<u64>(pointer), 0);
     });
     assert_eq!(errors.matches("append").count(), 1, "{errors}");
@@ -74,8 +74,8 @@ fn a_reset_recovers_from_a_fault_and_frees_everything() {
 #[test]
 fn a_forked_child_is_refused_and_work_in_flight_does_not_hold_up_the_exit() {
     let (_, errors) = in_own_process(&[], || {
-        let session = Session::new();
-        session.launch(c"await", DEFAULT_STREAM, upload(&[0u64]), 1);
+        let fixture = Fixture::new();
+        fixture.launch(c"await", DEFAULT_STREAM, upload(&[0u64]), 1);
         let child = code!(libc::fork());
         if child == 0 {
             code!(libc::_exit((cuCtxSynchronize().0 * 10 + cuInit(0).0) as i32));
@@ -96,15 +96,15 @@ fn a_spin_is_a_deadlock_only_when_no_host_thread_can_end_it() {
             code!(libc::wait(null_mut()));
             return;
         }
-        let session = Session::new();
+        let fixture = Fixture::new();
         let flag = get!(|pointer| cuMemAllocHost_v2(pointer, 8)) as u64;
-        session.launch(c"await", DEFAULT_STREAM, flag, 1);
+        fixture.launch(c"await", DEFAULT_STREAM, flag, 1);
         std::thread::spawn(move || {
             std::thread::sleep(std::time::Duration::from_secs(3));
             code!((flag as *mut u64).write_volatile(1));
         });
         let helped = code!(cuCtxSynchronize());
-        session.launch(c"await", DEFAULT_STREAM, flag, 2);
+        fixture.launch(c"await", DEFAULT_STREAM, flag, 2);
         println!("{} {}", helped.0, code!(cuCtxSynchronize()).0);
     });
     assert!(printed.ends_with("0 719\n") && errors.contains("await"), "{printed}{errors}");
@@ -113,11 +113,11 @@ fn a_spin_is_a_deadlock_only_when_no_host_thread_can_end_it() {
 #[test]
 fn refusals_say_why_once() {
     let (_, errors) = in_own_process(&[], || {
-        let session = Session::new();
+        let fixture = Fixture::new();
         let mut value = 0u64;
         let mut arguments = [(&raw mut value).cast(); 2];
         for _ in 0..2 {
-            let function = session.function(c"append");
+            let function = fixture.function(c"append");
             fails!(
                 INVALID_VALUE,
                 cuLaunchKernel(function, 1, 1, 1, 2048, 1, 1, 0, DEFAULT_STREAM, arguments.as_mut_ptr(), null_mut())

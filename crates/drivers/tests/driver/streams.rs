@@ -6,26 +6,26 @@ const NON_BLOCKING: u32 = 1;
 
 #[test]
 fn default_streams_differ_in_what_they_wait_for() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let (gate, digits, held) = (upload(&[0u64]), upload(&[0u64]), stream(0));
     ok!(cuCtxSynchronize());
     ok!(cuStreamWaitValue64_v2(held, gate, 1, 1));
-    session.launch(c"append", held, digits, 2);
-    session.launch(c"append", CU_STREAM_PER_THREAD, digits, 1);
+    fixture.launch(c"append", held, digits, 2);
+    fixture.launch(c"append", CU_STREAM_PER_THREAD, digits, 1);
     ok!(cuStreamSynchronize_ptsz(DEFAULT_STREAM));
     fails!(NOT_READY, cuStreamQuery(DEFAULT_STREAM));
-    session.launch(c"append", DEFAULT_STREAM, digits, 3);
+    fixture.launch(c"append", DEFAULT_STREAM, digits, 3);
     ok!(cuStreamWriteValue64_v2(stream(NON_BLOCKING), gate, 1, 0));
     assert_eq!(download::<u64>(digits), 123);
 }
 
 #[test]
 fn events_time_and_order_work() {
-    let session = Session::new();
+    let fixture = Fixture::new();
     let (gate, queue, start, end) = (upload(&[0u64]), stream(NON_BLOCKING), event(), event());
     fails!(INVALID_HANDLE, cuEventElapsedTime_v2(&mut 0.0, start, end));
     ok!(cuEventRecord(start, queue));
-    session.launch(c"await", queue, gate, 1);
+    fixture.launch(c"await", queue, gate, 1);
     ok!(cuEventRecord(end, queue));
     fails!(NOT_READY, cuEventQuery(end));
     fails!(NOT_READY, cuEventElapsedTime_v2(&mut 0.0, start, end));
@@ -47,12 +47,12 @@ fn a_fault_is_sticky_and_has_cudas_code() {
         code!(&*seen.cast::<AtomicU32>()).store(status.0, Ordering::Relaxed);
     }
     for (kernel, address, error) in cases {
-        let (session, seen) = (Session::new(), AtomicU32::new(0));
-        session.launch(kernel, DEFAULT_STREAM, address.unwrap_or(upload(&[0u64; 2]) + 1), 0);
+        let (fixture, seen) = (Fixture::new(), AtomicU32::new(0));
+        fixture.launch(kernel, DEFAULT_STREAM, address.unwrap_or(upload(&[0u64; 2]) + 1), 0);
         ok!(cuStreamAddCallback(DEFAULT_STREAM, Some(note), seen.as_ptr().cast(), 0));
         assert_eq!([code!(cuCtxSynchronize()), code!(cuMemAlloc_v2(&mut 0, 4))], [error; 2]);
         assert_eq!(seen.into_inner(), error.0);
-        ok!(cuCtxDestroy_v2(session.context));
+        ok!(cuCtxDestroy_v2(fixture.context));
     }
 }
 
@@ -61,7 +61,7 @@ fn a_host_function_may_not_call_cuda() {
     unsafe extern "C" fn wait_for_itself(status: *mut c_void) {
         code!(status.cast::<CUresult>().write(cuCtxSynchronize()));
     }
-    let (_session, mut status) = (Session::new(), CUresult::SUCCESS);
+    let (_fixture, mut status) = (Fixture::new(), CUresult::SUCCESS);
     ok!(cuLaunchHostFunc(DEFAULT_STREAM, Some(wait_for_itself), (&raw mut status).cast()));
     ok!(cuCtxSynchronize());
     assert_eq!(status, CUresult::NOT_PERMITTED);
@@ -69,15 +69,15 @@ fn a_host_function_may_not_call_cuda() {
 
 #[test]
 fn stale_and_made_up_handles_are_refused() {
-    let outer = Session::new();
-    let session = Session::new();
-    let (queue, point, function, address) = (stream(0), event(), session.function(c"append"), upload(&[0u64]));
+    let outer = Fixture::new();
+    let fixture = Fixture::new();
+    let (queue, point, function, address) = (stream(0), event(), fixture.function(c"append"), upload(&[0u64]));
     fails!(INVALID_HANDLE, cuStreamQuery(point.cast()));
     fails!(INVALID_HANDLE, cuEventQuery(CUevent::from_bits(0xdead_beef)));
     fails!(INVALID_VALUE, cuStreamCreate(null_mut(), 0));
-    ok!(cuCtxDestroy_v2(session.context));
+    ok!(cuCtxDestroy_v2(fixture.context));
     assert_eq!(get!(|context| cuCtxGetCurrent(context)), outer.context);
-    fails!(INVALID_CONTEXT, cuCtxPushCurrent_v2(session.context));
+    fails!(INVALID_CONTEXT, cuCtxPushCurrent_v2(fixture.context));
     fails!(INVALID_HANDLE, cuStreamSynchronize(queue));
     fails!(INVALID_HANDLE, cuEventRecord(point, DEFAULT_STREAM));
     assert_eq!(launch(function, DEFAULT_STREAM, address, 0), CUresult::INVALID_HANDLE);

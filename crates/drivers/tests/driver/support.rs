@@ -7,12 +7,12 @@ pub const DEFAULT_STREAM: CUstream = CUstream::NULL;
 pub const KERNELS: &str = concat!(include_str!("kernels.ptx"), "\0");
 
 /// A current context with the test kernels in it.
-pub struct Session {
+pub struct Fixture {
     pub context: CUcontext,
     pub module: CUmodule,
 }
 
-impl Session {
+impl Fixture {
     pub fn new() -> Self {
         ok!(cuInit(0));
         // Or one test's capture would forbid another's allocations.

@@ -1,6 +1,6 @@
 //! Hands each operation that has no step of its own to the code for its family.
 
-use warploom_ir::op::{MbarrierAction, MemoryOp, Op, Order};
+use warploom_ir::op::{MbarrierAction, MemoryOp, Op, Order, Special};
 
 use super::{Core, Group, Outcome, Warp, each};
 use crate::code::General;
@@ -22,10 +22,21 @@ pub(crate) fn may_poll(op: Op, has_results: bool) -> bool {
     }
 }
 
+/// Whether a step changes, or follows, something that a block's own state does not show.
+fn has_hidden_effect(step: &General) -> bool {
+    match step.op {
+        // What an atomic returns is polled.
+        Op::Memory(MemoryOp::Atomic(..) | MemoryOp::BulkCopy { .. }) | Op::Image(_) => step.results.is_empty(),
+        Op::Service(_) | Op::Special(Special::Clock | Special::Nanoseconds) => true,
+        _ => false,
+    }
+}
+
 impl Core<'_> {
     #[inline(never)]
     pub(super) fn general(&mut self, warp: &mut Warp, step: &General, group: Group) -> Outcome<Then> {
         let lanes = group.lanes;
+        warp.pace.note_effect(has_hidden_effect(step));
         match step.op {
             Op::Alu(op) => {
                 for lane in each(lanes) {

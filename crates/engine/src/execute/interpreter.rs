@@ -123,6 +123,7 @@ impl Core<'_> {
                     continue;
                 }
                 Step::Transfer(transfer) if SETS == 1 && self.try_transfer(transfer, lanes as u32) => {
+                    warp.pace.note_effect(transfer.writes_global);
                     pc += 1;
                     continue;
                 }

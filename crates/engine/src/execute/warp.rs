@@ -128,7 +128,7 @@ impl Warp {
 /// All that decides what the warp does next, given the memory that it reads.
 impl Hash for Warp {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.ready, &self.waiting, &self.frames, &self.stack, self.pace.last_polled).hash(state);
+        (&self.ready, &self.waiting, &self.frames, &self.stack, self.pace.last_polled, self.pace.effects).hash(state);
     }
 }
 
@@ -143,6 +143,8 @@ pub(super) struct Pace {
     repeats: u32,
     /// How often the digest has changed during this turn.
     changes: u32,
+    /// Counts writes to global memory and the like, so that a warp that makes them never repeats a state.
+    effects: u64,
 }
 
 pub(super) enum Advice {
@@ -153,6 +155,11 @@ pub(super) enum Advice {
 }
 
 impl Pace {
+    #[inline(always)]
+    pub fn note_effect(&mut self, has_one: bool) {
+        self.effects += u64::from(has_one);
+    }
+
     pub fn poll(&mut self, address: u64, value: u64) {
         self.polled =
             (self.polled.rotate_left(23) ^ address ^ value.rotate_left(32)).wrapping_mul(0x9E37_79B9_7F4A_7C15) | 1;

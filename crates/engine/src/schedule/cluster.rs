@@ -1,11 +1,19 @@
 //! Blocks that run together and see each other's shared memory. Without clusters, each block is one.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use rustc_hash::FxBuildHasher;
+
 use super::Progress;
 use super::block::Block;
 use crate::Fault;
 use crate::execute::Core;
 use crate::rows::Rows;
 use crate::run::{Run, unflatten};
+
+const ROUNDS_IN_A_ROW: u32 = 64;
+const PROBED_ROUNDS: Range<u32> = 2..4;
 
 #[derive(Hash)]
 pub(super) struct Cluster {
@@ -30,7 +38,27 @@ impl Cluster {
         Ok(())
     }
 
-    pub fn round(&mut self, core: &mut Core) -> Result<Progress, Fault> {
+    /// Runs rounds for as long as the cluster works, up to a limit: it may be waiting in a way that does not show.
+    pub fn turn(&mut self, core: &mut Core) -> Result<Progress, Fault> {
+        let mut probed = None;
+        for round in 0..ROUNDS_IN_A_ROW {
+            let progress = self.round(core)?;
+            if progress != Progress::Working || core.run.has_failed() {
+                return Ok(progress);
+            }
+            // A wait for a flag that is not volatile compiles to a loop that reads nothing. It shows as a round that
+            // changes nothing.
+            if PROBED_ROUNDS.contains(&round) {
+                let state = Some(FxBuildHasher.hash_one(&*self));
+                if std::mem::replace(&mut probed, state) == state {
+                    return Ok(Progress::Spinning);
+                }
+            }
+        }
+        Ok(Progress::Working)
+    }
+
+    fn round(&mut self, core: &mut Core) -> Result<Progress, Fault> {
         let mut progress = Progress::Done;
         for block in &mut self.blocks {
             block.enter(core, &mut self.shared);

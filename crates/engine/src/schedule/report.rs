@@ -106,7 +106,7 @@ fn describe_warp(core: &mut Core, block: &mut Block, index: usize) -> Vec<String
     let groups: Vec<_> = ready.chain(warp.waiting.iter().copied()).collect();
     let describe = |(group, wait): (Group, Wait)| {
         let what = match wait {
-            Wait::Turn => "spinning on memory that nothing will write".into(),
+            Wait::Turn => "spinning in a loop that nothing will end".into(),
             Wait::Cluster => "waiting at the cluster's barrier".into(),
             Wait::Members => format!(
                 "waiting for lanes {:#010x} of the mask",

@@ -17,8 +17,6 @@ use crate::run::Run;
 
 /// Waking a helper takes about as long as this many steps of a warp.
 const STEPS_WORTH_HELP: u64 = 4096;
-/// The rounds that a working cluster gets before the others. It may be waiting in a way that does not show.
-const ROUNDS_IN_A_ROW: u32 = 64;
 /// The rounds of spinning that give another host thread time to end the wait, before more clusters are taken on.
 const PATIENCE: usize = 256;
 
@@ -97,13 +95,7 @@ impl<'a> Worker<'a> {
         let mut progress = Progress::Done;
         let (mut index, mut tireless) = (0, false);
         while index < self.resident.len() {
-            let mut own = Progress::Working;
-            for _ in 0..ROUNDS_IN_A_ROW {
-                own = self.resident[index].round(&mut self.core)?;
-                if own != Progress::Working || self.core.run.has_failed() {
-                    break;
-                }
-            }
+            let own = self.resident[index].turn(&mut self.core)?;
             match own {
                 Progress::Blocked => {
                     return Err(report::deadlock(&mut self.core, &mut self.resident[index..=index], own));

@@ -102,3 +102,9 @@ fn a_spin_around_a_barrier_is_reported() {
     let body = "SPIN: ld.volatile.global.u32 r0, [data]; bar.sync 0; setp.eq.u32 p0, r0, 0; @p0 bra SPIN;";
     assert!(deadlock(grid(2, 96), body).contains("spinning"));
 }
+
+#[test]
+fn a_wait_for_a_flag_that_is_read_only_once_is_reported() {
+    let body = "ld.global.u32 r0, [data]; setp.eq.u32 p0, r0, 0; SPIN: @p0 bra SPIN;";
+    assert!(deadlock(grid(3, 64), body).contains("warps 0 to 1, lanes 0xffffffff: spinning"));
+}

@@ -20,12 +20,14 @@ impl Transfer {
         // Blocks publish a flag and a value in one access and count on its being whole, which a row does not promise.
         let coherent =
             access.order != Order::Weak || matches!(access.cache, CachePolicy::SecondLevel | CachePolicy::Uncached);
-        let contended = coherent && elements.len() > 1 && matches!(access.space, Space::Generic | Space::Global);
+        let global = matches!(access.space, Space::Generic | Space::Global);
+        let contended = coherent && elements.len() > 1 && global;
         let read_only = store && matches!(access.space, Space::Param | Space::Constant);
         let by_row = by_row::function(store, address.class, access.ty, elements.len(), path);
         Self {
             access,
             store,
+            writes_global: store && global,
             address,
             elements: std::array::from_fn(|index| elements[index % elements.len()]),
             count: elements.len() as u8,
@@ -53,6 +55,7 @@ impl Core<'_> {
     }
 
     pub(in crate::execute) fn transfer(&mut self, warp: &mut Warp, transfer: &Transfer, lanes: u64) -> Outcome {
+        warp.pace.note_effect(transfer.writes_global);
         let ordered = transfer.access.order != Order::Weak;
         if ordered {
             fence(Ordering::Release);
