@@ -1,6 +1,6 @@
 //! Texture and surface steps.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use warploom_ir::op::ImageOp;
 
 use super::{Core, Outcome, each, trouble};
@@ -10,6 +10,7 @@ use crate::{FaultKind, image};
 impl Core<'_> {
     pub(super) fn image_op(&mut self, op: ImageOp, step: &General, lanes: u64) -> Outcome {
         let machine = self.run.machine;
+        let mut args: SmallVec<[u64; 16]> = smallvec![0; step.args.len() - 1];
         let mut left = lanes;
         while left != 0 {
             let (handle, lanes) = self.registers.leading_value(step.args[0], left);
@@ -18,8 +19,7 @@ impl Core<'_> {
                 return trouble(FaultKind::IllegalAddress, lanes.trailing_zeros(), cause);
             };
             for lane in each(lanes) {
-                let args: SmallVec<[u64; 16]> =
-                    step.args[1..].iter().map(|&arg| self.registers.get(arg, lane)).collect();
+                args.iter_mut().zip(&step.args[1..]).for_each(|(value, &arg)| *value = self.registers.get(arg, lane));
                 match image::execute(op, &view, &machine.memory, &args, step.results.len()) {
                     Ok(values) => self.give(step, lane, &values),
                     Err(error) => return trouble(error.kind, lane, error.message),

@@ -60,8 +60,11 @@ fn number(args: &mut Iter<u64>, ty: Type) -> f64 {
 
 fn lookup(how: Sample, args: &mut Iter<u64>) -> Lookup {
     let dimensions = usize::from(how.geometry.dimensions.min(3));
-    let vector =
-        |args: &mut Iter<u64>, ty| [0, 1, 2].map(|axis| if axis < dimensions { number(args, ty) } else { 0.0 });
+    let vector = |args: &mut Iter<u64>, ty| {
+        let mut vector = [0.0; 3];
+        vector[..dimensions].fill_with(|| number(args, ty));
+        vector
+    };
     let layer = if how.geometry.layered { word(args) } else { 0 };
     let position = vector(args, how.coordinate);
     let detail = match how.level {

@@ -36,8 +36,8 @@ pub enum Detail {
 impl Texture<'_> {
     /// The texel at whole coordinates, which are never normalized.
     pub fn fetch(&self, lookup: &Lookup) -> Result<Texel, MemoryError> {
-        let plane = &self.image.levels[self.level(lookup).round() as usize];
-        let index = lookup.position.map(|coordinate| coordinate.floor() as i64);
+        let plane = &self.image.levels[floor(self.level(lookup) + 0.5) as usize];
+        let index = lookup.position.map(floor);
         if self.image.buffer && !(0..plane.extent[0].into()).contains(&index[0]) {
             return Ok([0; 4]);
         }
@@ -46,13 +46,16 @@ impl Texture<'_> {
 
     pub fn sample(&self, lookup: &Lookup) -> Result<Texel, MemoryError> {
         let lookup = &self.flatten(lookup);
+        if let [only] = &self.image.levels[..] {
+            return self.filter(only, lookup);
+        }
         let level = self.level(lookup);
         let at = |level: i64| self.filter(&self.image.levels[level as usize], lookup);
         if self.blends(self.sampler.level_filter) {
             let (finer, weight) = split(level);
             blend([(1.0 - weight, finer), (weight, finer + 1)], at)
         } else {
-            at(level.round() as i64)
+            at(floor(level + 0.5))
         }
     }
 
@@ -75,7 +78,8 @@ impl Texture<'_> {
 
     fn in_texels(&self, plane: &Plane, lookup: &Lookup, vector: [f64; 3]) -> [f64; 3] {
         let normalized = self.sampler.normalized_coordinates || lookup.cube;
-        [0, 1, 2].map(|axis| vector[axis] * if normalized { plane.extent[axis].into() } else { 1.0 })
+        let scaled = |axis: usize| vector[axis] * f64::from(plane.extent[axis]);
+        if normalized { [scaled(0), scaled(1), scaled(2)] } else { vector }
     }
 
     /// Within the levels that the image has.
@@ -96,32 +100,36 @@ impl Texture<'_> {
     /// On each axis, the first of the two texels around the position, and the weight of the second.
     fn footprint(&self, plane: &Plane, lookup: &Lookup) -> [(i64, f64); 3] {
         let position = self.in_texels(plane, lookup, lookup.position);
-        [0, 1, 2].map(|axis| if axis < lookup.dimensions { split(position[axis] - 0.5) } else { (0, 0.0) })
+        let along = |axis: usize| if axis < lookup.dimensions { split(position[axis] - 0.5) } else { (0, 0.0) };
+        [along(0), along(1), along(2)]
     }
 
     fn filter(&self, plane: &Plane, lookup: &Lookup) -> Result<Texel, MemoryError> {
         if !self.blends(self.sampler.filter) {
             let position = self.in_texels(plane, lookup, lookup.position);
-            return self.texel(plane, lookup, position.map(|coordinate| coordinate.floor() as i64));
+            return self.texel(plane, lookup, position.map(floor));
         }
         let footprint = self.footprint(plane, lookup);
-        let corners = std::array::from_fn::<_, 8, _>(|corner| {
-            let sides = [0, 1, 2].map(|axis| match footprint[axis] {
+        let corners = (0..1 << lookup.dimensions).map(|corner: i64| {
+            let side = |axis: usize| match footprint[axis] {
                 (first, weight) if corner >> axis & 1 == 0 => (1.0 - weight, first),
                 (first, weight) => (weight, first + 1),
-            });
-            (sides.iter().map(|side| side.0).product(), sides.map(|side| side.1))
+            };
+            let (x, y, z) = (side(0), side(1), side(2));
+            (x.0 * y.0 * z.0, [x.1, y.1, z.1])
         });
         blend(corners, |index| self.texel(plane, lookup, index))
     }
 
     /// The texel that the address modes put at `index`.
+    #[inline(always)]
     fn texel(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Result<Texel, MemoryError> {
         let mut place = [0, 0, lookup.layer.min(plane.extent[2] - 1).into()];
         for axis in 0..lookup.dimensions {
             let (index, extent) = (index[axis].saturating_add(lookup.offset[axis]), i64::from(plane.extent[axis]));
             place[axis] = match self.sampler.addressing[axis] {
-                Addressing::Border if !(0..extent).contains(&index) => {
+                _ if (0..extent).contains(&index) => index,
+                Addressing::Border => {
                     return Ok(self.sampler.border.map(f32::to_bits));
                 }
                 Addressing::Wrap if self.sampler.normalized_coordinates => index.rem_euclid(extent),
@@ -137,15 +145,22 @@ impl Texture<'_> {
     }
 }
 
+/// Without SSE4.1, which the portable build cannot assume, `f64::floor` is a call into the C library.
+fn floor(value: f64) -> i64 {
+    let whole = value as i64;
+    whole.saturating_sub((whole as f64 > value).into())
+}
+
 /// The whole part and the fraction of a number, once it is rounded to fixed point.
 fn split(value: f64) -> (i64, f64) {
-    let steps = (value * WEIGHT_STEPS as f64 + 0.5).floor() as i64;
+    let steps = floor(value * WEIGHT_STEPS as f64 + 0.5);
     (steps.div_euclid(WEIGHT_STEPS), steps.rem_euclid(WEIGHT_STEPS) as f64 / WEIGHT_STEPS as f64)
 }
 
 /// A term without weight is not read, so an infinity there does no harm.
-fn blend<T, const N: usize>(
-    terms: [(f64, T); N],
+#[inline(always)]
+fn blend<T>(
+    terms: impl IntoIterator<Item = (f64, T)>,
     read: impl Fn(T) -> Result<Texel, MemoryError>,
 ) -> Result<Texel, MemoryError> {
     let mut sums = [-0.0; 4];

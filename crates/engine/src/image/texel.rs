@@ -20,18 +20,25 @@ pub fn is_float(format: Format, sampler: &Sampler) -> bool {
 }
 
 /// A channel that the format lacks is 0, or 1 if it is the fourth.
+#[inline(always)]
 pub fn read(memory: &Memory, address: u64, format: Format, sampler: &Sampler) -> Result<Texel, MemoryError> {
-    let mut bytes = [0; 16];
-    let bytes = &mut bytes[..format.texel_bytes() as usize];
-    memory.read(address, bytes)?;
+    let host = memory.translate(address, format.texel_bytes().into(), false)?;
     let mut texel = [0, 0, 0, if is_float(format, sampler) { 1f32.to_bits() } else { 1 }];
-    for (index, channel) in bytes.chunks(format.channel_bytes.into()).enumerate() {
-        let bits = channel.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
-        texel[index] = decode(bits, format, sampler, index < 3);
+    for (index, channel) in texel.iter_mut().enumerate().take(format.channels.into()) {
+        // SAFETY: the whole texel was just checked.
+        let bits = unsafe {
+            match format.channel_bytes {
+                1 => host.add(index).read().into(),
+                2 => host.cast::<u16>().add(index).read_unaligned().into(),
+                _ => host.cast::<u32>().add(index).read_unaligned(),
+            }
+        };
+        *channel = decode(bits, format, sampler, index < 3);
     }
     Ok(texel)
 }
 
+#[inline(always)]
 fn decode(bits: u32, format: Format, sampler: &Sampler, is_colour: bool) -> u32 {
     let spare = 32 - 8 * u32::from(format.channel_bytes);
     let signed = (bits << spare) as i32 >> spare;

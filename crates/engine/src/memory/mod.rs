@@ -211,6 +211,7 @@ impl Memory {
     }
 
     /// The host's pointer to a range that a kernel could access. Like a GPU, this checks pages and not allocations.
+    #[inline]
     pub fn translate(&self, address: u64, size: u64, write: bool) -> Result<*mut u8, MemoryError> {
         let on_host = || {
             let allocation = self.find(address).filter(|found| !found.in_arena())?;
