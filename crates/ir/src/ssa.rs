@@ -1,9 +1,12 @@
-//! Turns a builder's variables into SSA values, with block parameters only where a variable is live.
+//! Turns a builder's variables into SSA values, with block parameters where assignments meet.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Dominators, predecessors, reverse_postorder};
 use crate::{BlockId, Class, Function, Value, Var};
+
+/// Counted in edges.
+const FEW_JOINS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Assignments {
@@ -68,7 +71,11 @@ impl Graph {
             resolved.extend(reads.iter().map(|&(.., placeholder)| (placeholder, value)));
             return;
         }
-        let joins = self.live_joins(reads, at_exit);
+        // Liveness can cost a walk over the whole function, so a few joins are taken as they are, needed or not.
+        let joins = self.joins(at_exit, FEW_JOINS, |_| true).unwrap_or_else(|| {
+            let live = self.live_blocks(reads, at_exit);
+            self.joins(at_exit, usize::MAX, |join| live.contains(&join)).unwrap_or_default()
+        });
         let mut at_entry = FxHashMap::default();
         at_entry.insert(Function::ENTRY, function.new_constant(class, 0));
         for &join in &joins {
@@ -76,56 +83,81 @@ impl Graph {
             function.blocks[join.index()].params.push(param);
             at_entry.insert(join, param);
         }
+        let last_values: FxHashMap<_, _> =
+            at_entry.iter().chain(at_exit).map(|(&block, &value)| (block, value)).collect();
+        let definitions = Definitions::new(&self.dominators, last_values);
         for &(_, block, placeholder) in reads {
-            resolved.insert(placeholder, self.value_at_entry(block, at_exit, &mut at_entry));
+            let inherited = || definitions.at_exit(self.dominators.immediate(block));
+            resolved.insert(placeholder, at_entry.get(&block).copied().unwrap_or_else(inherited));
         }
         for &join in &joins {
             for source in self.predecessors[join.index()].chunk_by(|a, b| a == b).map(|same| same[0]) {
-                let written = at_exit.get(&source).copied();
-                let value = written.unwrap_or_else(|| self.value_at_entry(source, at_exit, &mut at_entry));
+                let value = definitions.at_exit(source);
                 let edges = function.blocks[source.index()].terminator.edges.iter_mut();
                 edges.filter(|edge| edge.target == join).for_each(|edge| edge.args.push(value));
             }
         }
     }
 
-    /// The iterated dominance frontier of the writes, where the variable is live.
-    fn live_joins(&self, reads: &[(Var, BlockId, Value)], at_exit: &FxHashMap<BlockId, Value>) -> Vec<BlockId> {
+    /// The blocks on entry to which the variable is live.
+    fn live_blocks(&self, reads: &[(Var, BlockId, Value)], at_exit: &FxHashMap<BlockId, Value>) -> FxHashSet<BlockId> {
         let mut work: Vec<_> = reads.iter().map(|read| read.1).collect();
         let mut live: FxHashSet<_> = work.iter().copied().collect();
         while let Some(block) = work.pop() {
             let sources = self.predecessors[block.index()].iter().copied();
             work.extend(sources.filter(|source| !at_exit.contains_key(source) && live.insert(*source)));
         }
-        let mut joins = Vec::new();
-        work.extend(at_exit.keys());
+        live
+    }
+
+    /// The wanted part of the writes' iterated dominance frontier, unless more than `most` edges lead into it.
+    fn joins(
+        &self,
+        at_exit: &FxHashMap<BlockId, Value>,
+        mut most: usize,
+        wanted: impl Fn(BlockId) -> bool,
+    ) -> Option<FxHashSet<BlockId>> {
+        let mut joins = FxHashSet::default();
+        let mut work: Vec<_> = at_exit.keys().copied().collect();
         while let Some(block) = work.pop() {
-            for &join in self.frontiers[block.index()].iter().filter(|join| live.remove(join)) {
-                joins.push(join);
+            for &join in self.frontiers[block.index()].iter().filter(|&&join| wanted(join) && joins.insert(join)) {
+                most = most.checked_sub(self.predecessors[join.index()].len())?;
                 work.push(join);
             }
         }
-        joins
+        Some(joins)
+    }
+}
+
+/// The blocks that give one variable a value, the entry among them, as a part of the dominator tree.
+struct Definitions<'a> {
+    dominators: &'a Dominators,
+    /// In preorder, each with its last value and the place of the nearest one that dominates it.
+    blocks: Vec<(BlockId, Value, usize)>,
+}
+
+impl<'a> Definitions<'a> {
+    fn new(dominators: &'a Dominators, last_values: FxHashMap<BlockId, Value>) -> Self {
+        let mut sorted: Vec<_> = last_values.into_iter().collect();
+        sorted.sort_unstable_by_key(|&(block, _)| dominators.preorder(block));
+        let mut definitions = Self { dominators, blocks: Vec::with_capacity(sorted.len()) };
+        for (block, value) in sorted {
+            let above = if block == Function::ENTRY { 0 } else { definitions.nearest(block) };
+            definitions.blocks.push((block, value, above));
+        }
+        definitions
     }
 
-    fn value_at_entry(
-        &self,
-        mut block: BlockId,
-        at_exit: &FxHashMap<BlockId, Value>,
-        at_entry: &mut FxHashMap<BlockId, Value>,
-    ) -> Value {
-        let mut path = Vec::new();
-        let value = loop {
-            if let Some(&value) = at_entry.get(&block) {
-                break value;
-            }
-            path.push(block);
-            block = self.dominators.immediate(block);
-            if let Some(&value) = at_exit.get(&block) {
-                break value;
-            }
-        };
-        at_entry.extend(path.into_iter().map(|block| (block, value)));
-        value
+    fn nearest(&self, block: BlockId) -> usize {
+        let preorder = |block| self.dominators.preorder(block);
+        let mut place = self.blocks.partition_point(|other| preorder(other.0) <= preorder(block)) - 1;
+        while !self.dominators.dominates(self.blocks[place].0, block) {
+            place = self.blocks[place].2;
+        }
+        place
+    }
+
+    fn at_exit(&self, block: BlockId) -> Value {
+        self.blocks[self.nearest(block)].1
     }
 }
