@@ -83,11 +83,15 @@ impl Host for Execution<'_> {
         self.context.device().hold_output(text);
     }
 
+    /// A fault ends every kernel of its context, as on a card.
+    fn is_cancelled(&self) -> bool {
+        self.context.fault().is_some()
+    }
+
     fn others_may_write(&self) -> bool {
         let device = self.context.device();
         device.scheduler().note_spinning(self.ticket);
-        // A fault ends every kernel of its context, as on a card.
-        self.context.fault().is_none() && device.scheduler().anything_may_move(|| device.memory().has_host_memory())
+        device.scheduler().anything_may_move(|| device.memory().has_host_memory())
     }
 }
 

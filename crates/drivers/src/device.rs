@@ -1,14 +1,14 @@
 //! The one device of this process, which every API shares.
 
 use std::num::NonZero;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use warploom_chip::Chip;
 use warploom_device::{Console, Device, Fault, FaultKind};
 
 use crate::ffi::{fork, message};
 
-const MOST_THREADS: usize = 1024;
+const MOST_THREADS: usize = 4096;
 
 static DEVICE: OnceLock<Result<Device, String>> = OnceLock::new();
 
@@ -26,6 +26,13 @@ pub fn open() -> Result<&'static Device, &'static str> {
 
 pub fn if_open() -> Option<&'static Device> {
     DEVICE.get()?.as_ref().ok()
+}
+
+/// Whether each launch is to wait for its kernel, which puts an error at the launch that caused it.
+pub fn launches_block() -> bool {
+    static BLOCKING: LazyLock<bool> =
+        LazyLock::new(|| setting("CUDA_LAUNCH_BLOCKING").is_some_and(|value| value != "0"));
+    *BLOCKING
 }
 
 fn setting(name: &str) -> Option<String> {

@@ -123,4 +123,6 @@ pub(crate) struct Code {
     pub polls: bool,
     /// Some step can run more than once in a thread, so the code's length says nothing of its time.
     pub loops: bool,
+    /// Some step reads the words that a driver gives a cooperative launch.
+    pub reads_environment: bool,
 }

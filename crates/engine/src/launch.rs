@@ -42,6 +42,9 @@ pub trait Host: Sync {
     /// Takes the output of one `printf`.
     fn print(&self, text: &[u8]);
 
+    /// Whether to give up the launch, because another's fault has ended what both belong to.
+    fn is_cancelled(&self) -> bool;
+
     /// Whether the host program, a copy or another kernel might still write memory. It is asked while every warp
     /// spins in place; once the answer has been no for a while, the launch ends as a deadlock.
     fn others_may_write(&self) -> bool;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use warploom_ir::analysis::{Varies, invariance};
-use warploom_ir::op::{Alu, BarrierOp, MemoryOp, Op};
+use warploom_ir::op::{Alu, BarrierOp, MemoryOp, Op, Special};
 use warploom_ir::{
     BlockId, Class, Edge, Flow, Function, FunctionId, Instruction, Location, Terminator, TranslateError, Value,
 };
@@ -106,6 +106,7 @@ impl Emitter {
     fn step(&mut self, op: Op, args: Vec<Operand>, results: Vec<Operand>) -> Step {
         self.code.polls |= execute::may_poll(op, !results.is_empty());
         self.code.loops |= matches!(op, Op::Call(_) | Op::CallIndirect);
+        self.code.reads_environment |= matches!(op, Op::Special(Special::Environment(_)));
         let site = self.here();
         let transfer =
             |access, store, elements: &[Operand]| Transfer::new(access, store, args[0], elements, site, self.path);

@@ -222,7 +222,7 @@ impl Core<'_> {
 /// Says how to leave the group if it should stop at a jump back.
 #[inline(never)]
 fn give_way(warp: &mut Warp, group: Group) -> Option<Option<Stop>> {
-    match warp.pace.advice() {
+    match warp.pace.advice(!warp.ready.is_empty()) {
         Advice::GoOn => None,
         Advice::StepAside => {
             warp.waiting.push((group, Wait::Turn));

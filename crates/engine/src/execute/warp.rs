@@ -119,6 +119,11 @@ impl Warp {
         }
     }
 
+    /// Lets the other lanes pass at the end of the next turn.
+    pub fn suspect_waiting(&mut self) {
+        self.pace.suspect_waiting();
+    }
+
     /// The addresses of the calls that led to a group, innermost first.
     pub fn callers(&self, group: Group) -> impl Iterator<Item = u32> {
         self.frames.callers(group.frame)
@@ -141,6 +146,10 @@ pub(super) struct Pace {
     polled: u64,
     last_polled: u64,
     repeats: u32,
+    /// An atomic was among those accesses.
+    contends: bool,
+    /// Whether the running group should let the others pass when its turn is over.
+    may_wait: bool,
     /// How often the digest has changed during this turn.
     changes: u32,
     /// Counts writes to global memory and the like, so that a warp that makes them never repeats a state.
@@ -165,6 +174,15 @@ impl Pace {
             (self.polled.rotate_left(23) ^ address ^ value.rotate_left(32)).wrapping_mul(0x9E37_79B9_7F4A_7C15) | 1;
     }
 
+    pub fn poll_atomically(&mut self, address: u64, value: u64) {
+        self.contends = true;
+        self.poll(address, value);
+    }
+
+    pub fn suspect_waiting(&mut self) {
+        self.may_wait = true;
+    }
+
     /// Counts a jump back, and says whether to ask for [`Pace::advice`].
     #[inline(always)]
     pub fn jump_back(&mut self) -> bool {
@@ -172,24 +190,24 @@ impl Pace {
         self.spent > TURN || self.polled != 0
     }
 
-    pub fn advice(&mut self) -> Advice {
+    /// A lock's holder may be among the lanes that wait, so lanes that fail to take one step aside soon. Others keep
+    /// the warp together for a whole turn, since their loop may be short and only look like waiting.
+    pub fn advice(&mut self, others_are_ready: bool) -> Advice {
         let polled = std::mem::take(&mut self.polled);
         if polled != 0 {
+            self.suspect_waiting();
+            self.spent += POLLING_COST;
+            self.repeats += 1;
             if std::mem::replace(&mut self.last_polled, polled) != polled {
                 (self.changes, self.repeats) = (self.changes + 1, 0);
-            } else if self.repeats + 1 < REPEATS {
-                self.repeats += 1;
-            } else {
-                (self.repeats, self.spent) = (0, 0);
-                return Advice::StepAside;
             }
-            self.spent += POLLING_COST;
         }
-        if self.spent <= TURN {
+        let spins = self.repeats >= REPEATS && (std::mem::take(&mut self.contends) || !others_are_ready);
+        if !spins && self.spent <= TURN {
             return Advice::GoOn;
         }
-        self.spent = 0;
-        if self.changes > 0 { Advice::StepAside } else { Advice::EndTurn }
+        (self.repeats, self.spent) = (0, 0);
+        if std::mem::take(&mut self.may_wait) { Advice::StepAside } else { Advice::EndTurn }
     }
 
     /// Ends a turn in which `groups` stepped aside, and says whether all they did was to spin. Groups that take turns

@@ -10,7 +10,7 @@ mod window;
 pub(crate) use heap::Heap;
 pub(crate) use window::Window;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 
 use memmap2::{MmapOptions, MmapRaw};
@@ -25,6 +25,7 @@ pub(crate) const CONSTANT_BANK_BYTES: u64 = 1 << 30;
 /// Every allocation is aligned to this.
 pub const ALIGNMENT: u64 = 512;
 const HOST_PAGE: u64 = 4096;
+const REMEMBERED_FREES: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MemoryError {
@@ -75,6 +76,16 @@ impl Allocation {
         !self.kind.is_on_host()
     }
 
+    /// A program may give memory back to the system while it is registered. A card would keep the pages; we cannot.
+    fn is_on_host_still(&self) -> bool {
+        let Kind::Registered { .. } = self.kind else { return !self.in_arena() };
+        // SAFETY: neither call changes anything; the second fails if a page is not mapped.
+        unsafe {
+            let start = self.address & !(libc::sysconf(libc::_SC_PAGESIZE) as u64 - 1);
+            libc::msync(start as _, (self.reachable_end() - start) as usize, libc::MS_ASYNC) == 0
+        }
+    }
+
     /// The end of what the device can reach through it.
     pub(crate) fn reachable_end(&self) -> u64 {
         match self.kind {
@@ -103,6 +114,8 @@ pub struct Memory {
     free: Mutex<FreeSpace>,
     /// By address, with the mapping that a host allocation owns.
     allocations: RwLock<BTreeMap<u64, (Allocation, Option<MmapRaw>)>>,
+    /// The latest to be freed, oldest first, to explain faults with.
+    freed: Mutex<VecDeque<Allocation>>,
 }
 
 impl Memory {
@@ -114,7 +127,7 @@ impl Memory {
         // The bank's first page stays unmapped, so that a null constant address faults.
         let constant = Ranges::new(arena.base + PAGE..bank_end - PAGE);
         let free = FreeSpace { device: Ranges::new(bank_end..arena.base + arena.size), constant, bytes: capacity };
-        Ok(Self { arena, free: Mutex::new(free), allocations: RwLock::default() })
+        Ok(Self { arena, free: Mutex::new(free), allocations: RwLock::default(), freed: Mutex::default() })
     }
 
     pub fn free_bytes(&self) -> u64 {
@@ -190,6 +203,11 @@ impl Memory {
             free.bytes += range.end - range.start;
             free.ranges(allocation.kind).give_back(range);
         }
+        let mut freed = self.freed.lock();
+        if freed.len() == REMEMBERED_FREES {
+            freed.pop_front();
+        }
+        freed.push_back(allocation);
         Ok(allocation)
     }
 
@@ -214,7 +232,7 @@ impl Memory {
     #[inline]
     pub fn translate(&self, address: u64, size: u64, write: bool) -> Result<*mut u8, MemoryError> {
         let on_host = || {
-            let allocation = self.find(address).filter(|found| !found.in_arena())?;
+            let allocation = self.find(address).filter(Allocation::is_on_host_still)?;
             let allowed = !write || allocation.kind != Kind::Registered { writable: false };
             (allowed && size <= allocation.reachable_end() - address).then_some(address as *mut u8)
         };

@@ -1,6 +1,6 @@
 //! What a running kernel asks of global memory.
 
-use super::{Kind, Memory};
+use super::{Allocation, Kind, Memory};
 
 /// A window starts at a multiple of this, both as an address and on the host, so an offset tells the alignment.
 const ALIGNMENT: u64 = 32;
@@ -40,7 +40,7 @@ impl Memory {
         }
         let allocation = self
             .find(address)
-            .filter(|found| !found.in_arena() && found.kind != Kind::Registered { writable: false })?;
+            .filter(|found| found.is_on_host_still() && found.kind != Kind::Registered { writable: false })?;
         let start = allocation.address.next_multiple_of(ALIGNMENT);
         Some(Window { start, size: allocation.reachable_end().checked_sub(start)?, host: start as *mut u8 })
     }
@@ -50,9 +50,18 @@ impl Memory {
         const NEAR: u64 = 1 << 36;
         let before = self.allocations.read().range(..=address).next_back().map(|(_, &(allocation, _))| allocation);
         let on_device = address.wrapping_sub(self.arena.base) < self.arena.size;
+        let holds = |found: &Allocation| (found.address..found.reachable_end()).contains(&address);
+        if let Some(freed) =
+            self.freed.lock().iter().copied().rfind(holds).filter(|_| !before.as_ref().is_some_and(holds))
+        {
+            return format!("which is in the {} bytes at {:#x} that were freed", freed.size, freed.address);
+        }
         match before {
             _ if address < 1 << 16 => "which is a null pointer or close to one".into(),
-            Some(found) if found.kind == (Kind::Registered { writable: false }) && address < found.reachable_end() => {
+            Some(found) if holds(&found) && !found.in_arena() && !found.is_on_host_still() => {
+                "which the program freed while it was registered".into()
+            }
+            Some(found) if found.kind == (Kind::Registered { writable: false }) && holds(&found) => {
                 "which was registered as read-only".into()
             }
             Some(found)

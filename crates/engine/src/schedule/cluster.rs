@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::Progress;
 use super::block::Block;
 use crate::Fault;
-use crate::execute::Core;
+use crate::execute::{Core, Warp};
 use crate::rows::Rows;
 use crate::run::{Run, unflatten};
 
@@ -51,6 +51,7 @@ impl Cluster {
             if PROBED_ROUNDS.contains(&round) {
                 let state = Some(FxBuildHasher.hash_one(&*self));
                 if std::mem::replace(&mut probed, state) == state {
+                    self.blocks.iter_mut().flat_map(|block| &mut block.warps).for_each(Warp::suspect_waiting);
                     return Ok(Progress::Spinning);
                 }
             }

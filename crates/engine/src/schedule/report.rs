@@ -42,11 +42,9 @@ pub(super) fn fault(core: &Core, warp: &Warp, group: Group, trouble: &Trouble) -
         point(core.block.id),
         place(&run.kernel.code, group.pc)
     );
-    for caller in warp.callers(group).take(MOST_CALLERS) {
-        _ = write!(message, "\n  called from {}", place(&run.kernel.code, caller));
-    }
-    if group.depth as usize > MOST_CALLERS {
-        _ = write!(message, "\n  and {} more calls", group.depth as usize - MOST_CALLERS);
+    message += &callers(&run.kernel.code, warp, group, "  ");
+    if trouble.kind == FaultKind::Trap && run.kernel.code.reads_environment && run.launch.environment == [0; 32] {
+        message += "\n  (a kernel that synchronises its grid traps unless its launch is cooperative)";
     }
     if run.kernel.code.routines.iter().all(|routine| routine.positions.is_empty()) {
         message += "\n  (compile with -lineinfo to see the source line)";
@@ -114,9 +112,26 @@ fn describe_warp(core: &mut Core, block: &mut Block, index: usize) -> Vec<String
             ),
             Wait::Barrier => held.clone().unwrap_or_else(|| "waiting for the rest of the warp at a barrier".into()),
         };
-        format!("lanes {:#010x}: {what} at {}", group.lanes, place(&run.kernel.code, group.pc))
+        format!(
+            "lanes {:#010x}: {what} at {}{}",
+            group.lanes,
+            place(&run.kernel.code, group.pc),
+            callers(&run.kernel.code, warp, group, "    ")
+        )
     };
     groups.into_iter().map(describe).collect()
+}
+
+/// A line for each of the calls that led to a group.
+fn callers(code: &Code, warp: &Warp, group: Group, indent: &str) -> String {
+    let mut lines = String::new();
+    for caller in warp.callers(group).take(MOST_CALLERS) {
+        _ = write!(lines, "\n{indent}called from {}", place(code, caller));
+    }
+    if group.depth as usize > MOST_CALLERS {
+        _ = write!(lines, "\n{indent}and {} more calls", group.depth as usize - MOST_CALLERS);
+    }
+    lines
 }
 
 fn point([x, y, z]: [u32; 3]) -> String {

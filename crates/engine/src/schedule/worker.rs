@@ -71,6 +71,7 @@ impl<'a> Worker<'a> {
             match self.pass()? {
                 Progress::Done if !self.admit()? => break,
                 Progress::Done => {}
+                _ if run.host.is_cancelled() => break,
                 Progress::Spinning if run.has_failed_assertion() => break,
                 Progress::Spinning => {
                     spun += self.resident.len();

@@ -1,5 +1,6 @@
 //! Kernels run through the engine's interface.
 
+mod faults;
 mod fusion;
 mod random_programs;
 mod support;

@@ -33,6 +33,10 @@ pub struct Waiting;
 impl Host for Waiting {
     fn print(&self, _: &[u8]) {}
 
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
     fn others_may_write(&self) -> bool {
         false
     }

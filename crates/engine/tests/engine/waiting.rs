@@ -108,3 +108,22 @@ fn a_wait_for_a_flag_that_is_read_only_once_is_reported() {
     let body = "ld.global.u32 r0, [data]; setp.eq.u32 p0, r0, 0; SPIN: @p0 bra SPIN;";
     assert!(deadlock(grid(3, 64), body).contains("warps 0 to 1, lanes 0xffffffff: spinning"));
 }
+
+#[test]
+fn lanes_can_wait_for_each_other_without_volatile() {
+    for read in ["ld.global.cv.u32 r0, [data];", "membar.gl; ld.global.u32 r0, [data];", "ld.global.u32 r0, [data];"] {
+        let body = format!(
+            "SPIN: {read} setp.ne.u32 p0, r0, thread; @p0 bra SPIN; add.u32 r0, r0, 1; st.global.u32 [data], r0;"
+        );
+        assert_eq!(words(32, 1, grid(1, 3), &body).unwrap()[0], 3, "{read}");
+    }
+}
+
+#[test]
+fn a_short_loop_of_volatile_reads_leaves_the_warp_whole() {
+    let body = "
+        setp.lt.u32 p0, thread, 16; @p0 bra END;
+        LOOP: ld.volatile.global.u32 r0, [data+4]; add.u32 r1, r1, 1; setp.lt.u32 p1, r1, 50; @p1 bra LOOP;
+        END: activemask.b32 r2; popc.b32 r2, r2; red.global.add.u32 [data], r2;";
+    assert_eq!(words(32, 1, grid(1, 32), body).unwrap()[0], 32 * 32);
+}

@@ -104,7 +104,10 @@ impl Entry {
         }
         let mut content = Vec::new();
         if zstd {
-            ruzstd::decoding::StreamingDecoder::new(payload)?.take(size + 1).read_to_end(&mut content)?;
+            // The decoder words its errors for its own authors.
+            const DAMAGED: &str = "its zstd stream is damaged";
+            let decoder = ruzstd::decoding::StreamingDecoder::new(payload).or(Err(DAMAGED))?;
+            decoder.take(size + 1).read_to_end(&mut content).or(Err(DAMAGED))?;
         } else {
             content = lz4_flex::block::decompress(payload, size as usize)?;
         }

@@ -61,7 +61,7 @@ impl Unit {
                 _ => return invalid(at, "an address has 32 or 64 bits"),
             }
         } else if cursor.take_dot("file") {
-            self.files.insert(cursor.count()?, cursor.string()?.into());
+            self.files.insert(cursor.count()?, unescape(cursor.string()?).into());
             // A time stamp and a size may follow.
             while cursor.take_mark(",") {
                 cursor.literal()?;
@@ -153,4 +153,21 @@ impl Cursor<'_> {
         }
         architecture.map_or_else(|| invalid(at, "`.target` names no architecture"), |found| Ok((found, debug)))
     }
+}
+
+/// Compilers write each byte of a file's name that is not ASCII as three octal digits.
+fn unescape(text: &str) -> String {
+    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
+    while let [first, tail @ ..] = rest {
+        let (byte, after) = match (first, tail) {
+            (b'\\', [a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', after @ ..]) => {
+                ((a & 7) << 6 | (b & 7) << 3 | c & 7, after)
+            }
+            (b'\\', [escaped @ (b'\\' | b'"'), after @ ..]) => (*escaped, after),
+            _ => (*first, tail),
+        };
+        bytes.push(byte);
+        rest = after;
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }

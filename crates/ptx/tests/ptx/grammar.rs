@@ -100,9 +100,10 @@ fn positions_follow_inlining() {
     let text = kernel(
         ".loc 1 30 1\n.loc 2 20 2, function_name f, inlined_at 1 30 1\n.loc 2 10 3, function_name g + 4, inlined_at 2 20 2\nst.b32 [x0], 1;",
     );
-    let function = translate(&load(&[&format!("{text}.file 1 \"a.cu\"\n.file 2 \"b.h\"")]).unwrap(), "k").unwrap();
+    let function =
+        translate(&load(&[&format!("{text}.file 1 \"\\303\\251.cu\"\n.file 2 \"b.h\"")]).unwrap(), "k").unwrap();
     let location = function.instructions().next().unwrap().location;
     let chain = std::iter::successors(location.source, |id| function.positions[id.index()].inlined_at);
     let chain: Vec<_> = chain.map(|id| &function.positions[id.index()]).map(|at| (&*at.file, at.line)).collect();
-    assert_eq!((location.input_line, chain), (9, vec![("b.h", 10), ("b.h", 20), ("a.cu", 30)]));
+    assert_eq!((location.input_line, chain), (9, vec![("b.h", 10), ("b.h", 20), ("é.cu", 30)]));
 }

@@ -53,7 +53,7 @@ impl Core<'_> {
             if let [result] = &step.results[..] {
                 self.registers.set_values(result, set, mask, &old);
                 let first = mask.trailing_zeros() as usize % LANES;
-                warp.pace.poll(addresses[first], old[first] ^ lanes.rotate_left(17));
+                warp.pace.poll_atomically(addresses[first], old[first] ^ lanes.rotate_left(17));
             }
         }
         Ok(())
@@ -89,7 +89,7 @@ impl Core<'_> {
                 _ => cell.swap(a | b << 64, SeqCst),
             };
             self.give(step, lane, &[old as u64, (old >> 64) as u64]);
-            warp.pace.poll(address, old as u64 ^ (old >> 64) as u64);
+            warp.pace.poll_atomically(address, old as u64 ^ (old >> 64) as u64);
         }
         Ok(())
     }

@@ -39,6 +39,12 @@ impl Request {
     #[cold]
     fn refuse<T>(&self, kind: FaultKind, space: Space, reason: &str) -> Outcome<T> {
         let verb = if self.write { "write" } else { "read" };
+        // A generic address of these spaces is shown as the offset that their limits are given in.
+        let address = if matches!(space, Space::Cluster | Space::Local | Space::Param) {
+            self.address & u64::from(u32::MAX)
+        } else {
+            self.address
+        };
         let space = match (self.space, space) {
             (Space::Constant, _) => "constant",
             (_, Space::Shared | Space::Cluster) => "shared",
@@ -46,7 +52,7 @@ impl Request {
             (_, Space::Param) => "parameter",
             _ => "global",
         };
-        trouble(kind, self.lane, format!("{space} {verb} of {} bytes at {:#x}, {reason}", self.size, self.address))
+        trouble(kind, self.lane, format!("{space} {verb} of {} bytes at {address:#x}, {reason}", self.size))
     }
 }
 

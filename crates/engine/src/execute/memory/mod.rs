@@ -30,10 +30,13 @@ impl Core<'_> {
             MemoryOp::BulkCopy { to, from, reduce, signals } => {
                 self.bulk_copy(warp, [to, from], reduce, signals, step, lanes)
             }
-            // A cluster runs on one host thread.
-            MemoryOp::Fence(_, Scope::Block | Scope::Cluster) => Ok(()),
-            MemoryOp::Fence(..) => {
-                fence(Ordering::SeqCst);
+            MemoryOp::Fence(_, scope) => {
+                // Older code waits with a plain load and a fence.
+                warp.pace.suspect_waiting();
+                // A cluster runs on one host thread.
+                if scope > Scope::Cluster {
+                    fence(Ordering::SeqCst);
+                }
                 Ok(())
             }
             // Copies finish as they are issued.

@@ -16,10 +16,13 @@ use crate::memory::Window;
 use crate::vector::{LANES, Path};
 
 impl Transfer {
-    pub fn new(access: Access, store: bool, address: Operand, elements: &[Operand], site: u32, path: Path) -> Self {
+    pub fn new(mut access: Access, store: bool, address: Operand, elements: &[Operand], site: u32, path: Path) -> Self {
+        // A load that goes past every cache is there to see other threads' writes.
+        if access.cache == CachePolicy::Uncached && access.order == Order::Weak {
+            access.order = Order::Relaxed;
+        }
         // Blocks publish a flag and a value in one access and count on its being whole, which a row does not promise.
-        let coherent =
-            access.order != Order::Weak || matches!(access.cache, CachePolicy::SecondLevel | CachePolicy::Uncached);
+        let coherent = access.order != Order::Weak || access.cache == CachePolicy::SecondLevel;
         let global = matches!(access.space, Space::Generic | Space::Global);
         let contended = coherent && elements.len() > 1 && global;
         let read_only = store && matches!(access.space, Space::Param | Space::Constant);

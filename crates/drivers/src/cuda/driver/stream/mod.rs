@@ -81,7 +81,11 @@ impl Stream {
         if capture::is_active(self)? {
             return capture::add(self, operation);
         }
+        let blocks = matches!(operation, Operation::Kernel(_)) && crate::device::launches_block();
         operation.for_each_command(|command| self.queue.submit(command));
+        if blocks {
+            self.queue.synchronize()?;
+        }
         Ok(())
     }
 
