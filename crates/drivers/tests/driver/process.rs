@@ -138,9 +138,7 @@ fn refusals_say_why_once() {
 #[test]
 fn a_blocking_launch_returns_its_own_fault() {
     in_own_process(&[("CUDA_LAUNCH_BLOCKING", "1")], || {
-        let (fixture, mut arguments) = (Fixture::primary(), [8u64, 0]);
-        let mut pointers = arguments.each_mut().map(|argument| (&raw mut *argument).cast());
-        let (function, pointers) = (fixture.function(c"append"), pointers.as_mut_ptr());
-        fails!(ILLEGAL_ADDRESS, cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, DEFAULT_STREAM, pointers, null_mut()));
+        let fixture = Fixture::primary();
+        assert_eq!(launch(fixture.function(c"append"), DEFAULT_STREAM, 8, 0), CUresult::ILLEGAL_ADDRESS);
     });
 }
