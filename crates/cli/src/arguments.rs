@@ -4,8 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 use warploom_chip::Chip;
-
-const MAX_THREADS: i64 = 4096;
+use warploom_device::MOST_THREADS;
 
 /// A GPU in software: run unchanged CUDA programs with no GPU.
 #[derive(Parser)]
@@ -48,7 +47,7 @@ pub struct Target {
     #[arg(long, value_name = "NAME", env = "WARPLOOM_GPU", default_value = Chip::DEFAULT)]
     pub gpu: String,
     /// How many host threads run blocks [default: one for each core]
-    #[arg(long, value_name = "N", env = "WARPLOOM_THREADS", value_parser = value_parser!(u32).range(1..=MAX_THREADS))]
+    #[arg(long, value_name = "N", env = "WARPLOOM_THREADS", value_parser = value_parser!(u32).range(1..=MOST_THREADS as i64))]
     pub threads: Option<u32>,
     /// A program, a script or a .cu file, and its arguments
     #[arg(required = true, trailing_var_arg = true)]

@@ -42,3 +42,6 @@ pub use transfer::{Layout, Region, Transfer};
 pub use view::BoundView;
 pub use warploom_engine::{Fault, FaultKind, image, memory};
 pub use word::{Comparison, Word};
+
+/// The most host threads that a user may ask for.
+pub const MOST_THREADS: usize = 4096;

@@ -4,11 +4,9 @@ use std::num::NonZero;
 use std::sync::{LazyLock, OnceLock};
 
 use warploom_chip::Chip;
-use warploom_device::{Console, Device, Fault, FaultKind};
+use warploom_device::{Console, Device, Fault, FaultKind, MOST_THREADS};
 
 use crate::ffi::{fork, message};
-
-const MOST_THREADS: usize = 4096;
 
 static DEVICE: OnceLock<Result<Device, String>> = OnceLock::new();
 

@@ -4,10 +4,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
+use warploom_ir::Class;
+use warploom_ir::op::Alu;
 
 use crate::execute::MAX_STACK_BYTES;
 use crate::rows::Rows;
-use crate::vector::LANES;
+use crate::vector::{self, LANES, RowFn};
 use crate::{Fault, FaultKind, Host, Kernel, Launch, Machine};
 
 /// A block's shared memory is a multiple of this.
@@ -53,6 +55,8 @@ pub(crate) struct Run<'a> {
     /// Each block's, the reserved part included.
     pub shared_bytes: u32,
     pub stack_limit: u32,
+    /// For each class, what moves arguments and results between frames.
+    pub copy_row: [RowFn; 3],
     next_cluster: AtomicU64,
     end_cluster: AtomicU64,
     failed: AtomicBool,
@@ -93,6 +97,8 @@ impl<'a> Run<'a> {
                 .saturating_mul(STACK_SLACK)
                 .saturating_add(kernel.local_bytes)
                 .min(MAX_STACK_BYTES),
+            copy_row: [Class::Pred, Class::Word, Class::Wide]
+                .map(|class| vector::specialised(Alu::Copy(class), machine.vector_path).expect("copies are common")),
             next_cluster: AtomicU64::new(0),
             end_cluster: AtomicU64::new(clusters.iter().map(|&count| u64::from(count)).product()),
             failed: AtomicBool::new(false),

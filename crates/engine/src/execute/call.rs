@@ -1,13 +1,13 @@
 //! Calls and returns. Each call by a group gets a frame of rows, so a warp's frames form a tree.
 
 use warploom_ir::Demangled;
-use warploom_ir::op::{Alu, Op};
+use warploom_ir::op::Op;
 
 use super::registers::{Registers, by_set};
 use super::{Core, Group, Outcome, Warp, each, trouble};
 use crate::code::{General, Operand, Routine, Step};
 use crate::rows::Rows;
-use crate::{FaultKind, address, vector};
+use crate::{FaultKind, address};
 
 /// The least stack that a call takes on a GPU: its return address.
 pub(crate) const CALL_STACK_BYTES: u32 = 8;
@@ -150,8 +150,7 @@ impl Core<'_> {
     /// Copies from another frame into the current one, between operands of the same classes.
     fn copy_from(&mut self, other: &Registers, sources: &[Operand], targets: &[Operand], lanes: u64) {
         for (&source, &target) in sources.iter().zip(targets) {
-            let copy =
-                vector::specialised(Alu::Copy(source.class), self.run.machine.vector_path).expect("copies are common");
+            let copy = self.run.copy_row[source.class as usize];
             for (set, mask) in by_set(lanes) {
                 let from = other.row(&source, set).cast_const();
                 // SAFETY: both are rows of the copy's class.

@@ -1,7 +1,8 @@
 //! Hands each operation that has no step of its own to the code for its family.
 
-use warploom_ir::op::{CachePolicy, MbarrierAction, MemoryOp, Op, Order, Special};
+use warploom_ir::op::{MbarrierAction, MemoryOp, Op, Order, Special};
 
+use super::memory::order_of;
 use super::{Core, Group, Outcome, Warp, each};
 use crate::code::General;
 use crate::meaning;
@@ -15,7 +16,7 @@ pub(super) enum Then {
 /// Whether a thread could use the operation to wait for another.
 pub(crate) fn may_poll(op: Op, has_results: bool) -> bool {
     match op {
-        Op::Memory(MemoryOp::Load(access)) => access.order != Order::Weak || access.cache == CachePolicy::Uncached,
+        Op::Memory(MemoryOp::Load(access)) => order_of(access) != Order::Weak,
         Op::Memory(MemoryOp::Fence(..)) => true,
         Op::Memory(MemoryOp::Atomic(..) | MemoryOp::Atomic128(..)) => has_results,
         Op::MemoryBarrier(op) => matches!(op.action, MbarrierAction::TestState | MbarrierAction::TestParity),

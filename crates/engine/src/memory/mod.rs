@@ -144,10 +144,11 @@ impl Memory {
         let address = self.allocate_aligned(size, align, kind)?;
         // Whole pages are fresh from the host, and stay untouched. Only the two ends can have been used before.
         let head = size.min(PAGE);
-        for start in [address, address + size - head] {
-            if let Some(host) = self.arena.translate(start, head) {
+        let tail = (size - head).min(PAGE);
+        for (start, length) in [(address, head), (address + size - tail, tail)] {
+            if let Some(host) = self.arena.translate(start, length) {
                 // SAFETY: the range is part of the new allocation.
-                unsafe { host.write_bytes(0, head as usize) };
+                unsafe { host.write_bytes(0, length as usize) };
             }
         }
         Ok(address)

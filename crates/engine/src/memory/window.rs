@@ -40,7 +40,7 @@ impl Memory {
         }
         let allocation = self
             .find(address)
-            .filter(|found| found.is_on_host_still() && found.kind != Kind::Registered { writable: false })?;
+            .filter(|found| found.kind != Kind::Registered { writable: false } && found.is_on_host_still())?;
         let start = allocation.address.next_multiple_of(ALIGNMENT);
         Some(Window { start, size: allocation.reachable_end().checked_sub(start)?, host: start as *mut u8 })
     }
@@ -49,7 +49,7 @@ impl Memory {
     pub(crate) fn describe_unreachable(&self, address: u64) -> String {
         const NEAR: u64 = 1 << 36;
         let before = self.allocations.read().range(..=address).next_back().map(|(_, &(allocation, _))| allocation);
-        let on_device = address.wrapping_sub(self.arena.base) < self.arena.size;
+        let on_device = self.is_device_address(address);
         let holds = |found: &Allocation| (found.address..found.reachable_end()).contains(&address);
         if let Some(freed) =
             self.freed.lock().iter().copied().rfind(holds).filter(|_| !before.as_ref().is_some_and(holds))

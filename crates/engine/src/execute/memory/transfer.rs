@@ -15,12 +15,14 @@ use crate::execute::{Core, Outcome, Warp, each};
 use crate::memory::Window;
 use crate::vector::{LANES, Path};
 
+/// A load that goes past every cache is there to see other threads' writes.
+pub(in crate::execute) fn order_of(access: Access) -> Order {
+    if access.cache == CachePolicy::Uncached && access.order == Order::Weak { Order::Relaxed } else { access.order }
+}
+
 impl Transfer {
     pub fn new(mut access: Access, store: bool, address: Operand, elements: &[Operand], site: u32, path: Path) -> Self {
-        // A load that goes past every cache is there to see other threads' writes.
-        if access.cache == CachePolicy::Uncached && access.order == Order::Weak {
-            access.order = Order::Relaxed;
-        }
+        access.order = order_of(access);
         // Blocks publish a flag and a value in one access and count on its being whole, which a row does not promise.
         let coherent = access.order != Order::Weak || access.cache == CachePolicy::SecondLevel;
         let global = matches!(access.space, Space::Generic | Space::Global);
