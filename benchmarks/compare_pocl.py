@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times four kernels on warploom and on PoCL in one run, then measures start-up, memory and scaling.
+"""Times ten kernels on warploom and on PoCL in one run, then measures start-up, memory and scaling.
 
     cargo build --release
     micromamba create -p target/pocl -c conda-forge pocl-cpu=7.1 pyopencl numpy
@@ -31,7 +31,15 @@ CASES = {
     "sgemm": ((1024, 1), (128, 1)),
     "mandelbrot": ((2048, 1), (256, 1)),
     "reduce": ((1 << 24, 8), (1 << 18, 2)),
+    "stencil": ((2048, 64), (256, 2)),
+    "nbody": ((16384, 1), (1024, 1)),
+    "histogram": ((1 << 22, 8), (1 << 16, 2)),
+    "sort": ((1 << 20, 4), (1 << 14, 2)),
+    "spmv": ((1 << 17, 64), (1 << 12, 2)),
+    "scan": ((1 << 22, 16), (1 << 16, 2)),
 }
+# Neither language says how a reciprocal root is rounded. All other checksums must be equal.
+TOLERANCES = {"nbody": 1e-6}
 STARTS = 21
 UNTOUCHED_GB = 40
 
@@ -64,31 +72,35 @@ class Warploom:
         return dict(json.loads(output_of([self.executable, "run", *options, "--", self.builds / name, *arguments])))
 
 
-def run_pocl(prefix: Path, name: str, arguments: Sequence[int]) -> Result:
-    one_thread = dict.fromkeys(["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "OPENBLAS_NUM_THREADS"], "1")
-    result = dict(json.loads(output_of([prefix / "bin/python", HERE / "time_pocl.py", name, *arguments], one_thread)))
-    if result["threads"] != 1:
-        sys.exit(f"PoCL ran on {result['threads']} threads, not on one")
+def run_pocl(prefix: Path, name: str, arguments: Sequence[int], threads: int) -> Result:
+    limits = dict.fromkeys(["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"], str(threads))
+    command = [prefix / "bin/python", HERE / "time_pocl.py", name, *arguments]
+    result = dict(json.loads(output_of(command, limits | {"OPENBLAS_NUM_THREADS": "1"})))
+    if result["threads"] != threads:
+        sys.exit(f"PoCL ran on {result['threads']} threads, not on {threads}")
     return result
 
 
-def compare_speed(warploom: Warploom, pocl: Path, repeats: int, quick: bool) -> None:
-    print(f"{'ns per unit':12}{'PoCL':>9}{'warploom':>10}{'ratio':>8}{'2 threads':>11}{'speed-up':>10}")
+def compare_speed(warploom: Warploom, pocl: Path, names: Sequence[str], repeats: int, quick: bool) -> None:
+    cores = len(os.sched_getaffinity(0))
+    print(f"{'':12}{'1 thread':^27}{f'{cores} threads':^27}")
+    print(f"{'ns per unit':12}" + 2 * f"{'PoCL':>9}{'warploom':>10}{'ratio':>8}")
     ratios = []
-    for name, sizes in CASES.items():
-        size = sizes[quick]
+    for name in names:
+        size = CASES[name][quick]
         warploom.build(name)
         rounds = [
-            (run_pocl(pocl, name, size), warploom.run(name, size, 1), warploom.run(name, size, 2))
+            [side for n in (1, cores) for side in (run_pocl(pocl, name, size, n), warploom.run(name, size, n))]
             for _ in range(repeats)
         ]
-        checksums = [[result["checksum"] for result in results] for results in rounds]
-        if len({checksum for found in checksums for checksum in found}) != 1:
-            sys.exit(f"{name}: the checksums of PoCL, one thread and two threads differ: {checksums}")
-        peer, one, two = (min(results[side]["ns_per_unit"] for results in rounds) for side in range(3))
-        ratios.append(one / peer)
-        print(f"{name:12}{peer:9.3f}{one:10.3f}{one / peer:8.2f}{two:11.3f}{one / two:10.2f}", flush=True)
-    print(f"geometric mean of the ratios, on one thread: {statistics.geometric_mean(ratios):.2f}")
+        checksums = [result["checksum"] for results in rounds for result in results]
+        if max(checksums) - min(checksums) > TOLERANCES.get(name, 0) * max(checksums):
+            sys.exit(f"{name}: the checksums of PoCL and warploom, by turns, differ: {checksums}")
+        best = [1e9 * min(result["seconds"] for result in side) / rounds[0][1]["work"] for side in zip(*rounds)]
+        pairs = [best[:2], best[2:]]
+        ratios.append([ours / peer for peer, ours in pairs])
+        print(f"{name:12}" + "".join(f"{peer:9.3f}{ours:10.3f}{ours / peer:8.2f}" for peer, ours in pairs), flush=True)
+    print(f"{'geom. mean':12}" + "".join(f"{statistics.geometric_mean(column):27.2f}" for column in zip(*ratios)))
     print(f"all checksums agree; the peer is {rounds[0][0]['version']}")
 
 
@@ -122,6 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pocl", type=Path, required=True, metavar="FOLDER", help="the environment that has PoCL")
     parser.add_argument("--warploom", type=Path, default=HERE.parent / "target/release/warploom", metavar="FILE")
+    parser.add_argument("--only", nargs="+", choices=CASES, metavar="KERNEL", help="time these, and nothing else")
     parser.add_argument("--repeats", type=int, default=3, metavar="N")
     parser.add_argument("--quick", action="store_true", help="small sizes, to see that the benchmark runs")
     options = parser.parse_args()
@@ -132,9 +145,10 @@ def main() -> None:
     print(f"{processor[1] if processor else os.uname().machine}, {len(os.sched_getaffinity(0))} cores\n")
     with tempfile.TemporaryDirectory() as builds:
         warploom = Warploom(options.warploom.absolute(), Path(builds))
-        compare_speed(warploom, options.pocl, options.repeats, options.quick)
-        print()
-        measure_footprint(warploom, options.repeats, options.quick)
+        compare_speed(warploom, options.pocl, options.only or list(CASES), options.repeats, options.quick)
+        if not options.only:
+            print()
+            measure_footprint(warploom, options.repeats, options.quick)
 
 
 if __name__ == "__main__":

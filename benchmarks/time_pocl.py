@@ -1,6 +1,6 @@
 """Times one OpenCL twin on PoCL and prints a line of JSON. Needs pyopencl and numpy.
 
-Usage: time_pocl.py KERNEL SIZE LAUNCHES. Inputs, warm-up, work and checksum are those of the CUDA program.
+Usage: time_pocl.py KERNEL SIZE LAUNCHES. Inputs, warm-up and checksum are those of the CUDA program.
 """
 
 import json
@@ -17,17 +17,45 @@ def ramp(length: int, period: int) -> Any:
     return (np.arange(length) % period).astype(np.float32)
 
 
+def noise(length: int, limit: int, dtype: type) -> Any:
+    hashed = np.arange(length, dtype=np.uint32) * np.uint32(2654435761)
+    hashed = (hashed ^ hashed >> 15) * np.uint32(2246822519)
+    return ((hashed ^ hashed >> 13) % np.uint32(limit)).astype(dtype)
+
+
+def sparse_matrix(n: int) -> list[Any]:
+    lengths = 1 + noise(n, 31, np.int32)
+    start = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
+    column = (np.repeat(np.arange(n, dtype=np.int32), lengths) + noise(start[-1], 8192, np.int32)) % n
+    return [start, column, ramp(start[-1], 7)]
+
+
 def problem(kernel: str, n: int) -> tuple[tuple[int, ...], tuple[int, ...], list[Any]]:
     """The global size, the local size and the arguments, of which the last is the output."""
-    blocks, side = (n + 255) // 256, (n + 15) // 16 * 16
-    if kernel == "saxpy":
-        return (blocks * 256,), (256,), [np.int32(n), np.float32(2), ramp(n, 251), ramp(n, 127)]
-    if kernel == "sgemm":
-        return (n, n), (16, 16), [np.int32(n), ramp(n * n, 7), ramp(n * n, 5), np.zeros(n * n, np.float32)]
-    if kernel == "mandelbrot":
-        step = np.float32(3) / np.float32(n)
-        return (side, side), (16, 16), [np.int32(n), step, np.int32(256), np.zeros(n * n, np.int32)]
-    return (blocks * 256,), (256,), [np.int32(n), ramp(n, 251), np.zeros(blocks, np.float32)]
+    blocks, side, size = (n + 255) // 256, (n + 15) // 16 * 16, np.int32(n)
+    match kernel:
+        case "saxpy":
+            return (blocks * 256,), (256,), [size, np.float32(2), ramp(n, 251), ramp(n, 127)]
+        case "sgemm":
+            return (n, n), (16, 16), [size, ramp(n * n, 7), ramp(n * n, 5), np.zeros(n * n, np.float32)]
+        case "mandelbrot":
+            step = np.float32(3) / np.float32(n)
+            return (side, side), (16, 16), [size, step, np.int32(256), np.zeros(n * n, np.int32)]
+        case "reduce":
+            return (blocks * 256,), (256,), [size, ramp(n, 251), np.zeros(blocks, np.float32)]
+        case "stencil":
+            return (n, n), (32, 8), [size, noise((n + 2) ** 2, 1000, np.float32), np.zeros(n * n, np.float32)]
+        case "nbody":
+            return (n,), (128,), [size, noise(4 * n, 1000, np.float32), np.zeros(n, np.float32)]
+        case "histogram":
+            return (528 * 256,), (256,), [size, noise(n, 2**32 - 1, np.uint32), np.zeros(256, np.uint32)]
+        case "sort":
+            return (n // 2,), (256,), [noise(n, 1 << 24, np.uint32), np.zeros(n, np.uint32)]
+        case "spmv":
+            return (n,), (128,), [*sparse_matrix(n), ramp(n, 251), np.zeros(n, np.float32)]
+        case "scan":
+            return (n,), (256,), [noise(n, 1000, np.uint32), np.zeros(n, np.uint32)]
+    sys.exit(f"there is no kernel {kernel}")
 
 
 def main(name: str, size: int, launches: int) -> None:
@@ -53,11 +81,10 @@ def main(name: str, size: int, launches: int) -> None:
 
     cl.enqueue_copy(queue, host[-1], arguments[-1])
     output = host[-1].astype(np.int64)
-    work = launches * {"sgemm": size**3, "mandelbrot": int(output.sum())}.get(name, size)
     result = {
         "version": platform.version.split("  ")[0],
         "threads": device.max_compute_units,
-        "ns_per_unit": 1e9 * seconds / work,
+        "seconds": seconds,
         "checksum": int((output * (np.arange(output.size) % 1009 + 1)).sum()),
     }
     print(json.dumps(result))
