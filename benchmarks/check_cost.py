@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the time and memory of `warploom check` beside those of `warploom run --threads 1`.
+"""Measures the time and memory of `warploom check` beside those of the interpreter on one thread.
 
     cargo build --release
     benchmarks/check_cost.py
@@ -45,6 +45,7 @@ def main() -> None:
     parser.add_argument("--warploom", type=Path, default=HERE.parent / "target/release/warploom", metavar="FILE")
     parser.add_argument("--repeats", type=int, default=2, choices=range(1, 10), metavar="N")
     options = parser.parse_args()
+    os.environ["WARPLOOM_TIER"] = "interpreter"
     verbs = [["run", "--threads", "1"], ["check", "--allow", "leak"]]
     print(
         f"{'ns per unit':12}{'size':>10}{'run':>8}{'check':>8}{'ratio':>7}{'device MB':>11}{'added MB':>10}{'ratio':>7}"

@@ -85,13 +85,13 @@ pub struct Profile {
     #[command(flatten)]
     pub target: Target,
     /// Simulate each launch again without each of its costs, and rank the findings by the time saved
-    #[arg(long)]
+    #[arg(long, conflicts_with = "sample")]
     pub what_if: bool,
     /// Time the launches on a model of a CPU too, and say which wins
-    #[arg(long)]
+    #[arg(long, conflicts_with = "sample")]
     pub versus_cpu: bool,
     /// The same, with a file of what differs from the default CPU
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "sample")]
     pub cpu: Option<PathBuf>,
     /// Save everything, for `warploom report` and `warploom compare`
     #[arg(long, value_name = "FILE")]
@@ -120,6 +120,9 @@ pub struct Timing {
     /// Which caches are emptied before each launch
     #[arg(long, value_name = "WHICH", default_value = "all", ignore_case = true)]
     pub cache_control: CacheControl,
+    /// Time only a few waves of a large grid, and a few of a launch's repetitions, and extrapolate
+    #[arg(long)]
+    pub sample: bool,
 }
 
 /// What can be made of a profile, also later.

@@ -7,7 +7,7 @@ use warploom_check::Checker;
 use warploom_chip::Chip;
 use warploom_engine::memory::{Kind, Memory};
 use warploom_engine::vector::Path;
-use warploom_engine::{Config, Fault, Machine};
+use warploom_engine::{Config, Fault, Machine, Tier};
 
 use crate::checking::Checks;
 use crate::scheduler::{Scheduler, Timeline};
@@ -75,6 +75,18 @@ fn on_chosen_vector_path(machine: Machine) -> Result<Machine> {
     })
 }
 
+/// WARPLOOM_TIER keeps every kernel with the interpreter, or has each compiled.
+fn on_chosen_tier(machine: Machine) -> Result<Machine> {
+    let Some(name) = std::env::var_os("WARPLOOM_TIER").filter(|name| !name.is_empty()) else { return Ok(machine) };
+    let chosen = Tier::NAMED.into_iter().find(|(own, _)| name.eq_ignore_ascii_case(own));
+    chosen.map(|(_, tier)| machine.with_tier(tier)).ok_or_else(|| {
+        Error::Invalid(format!(
+            "WARPLOOM_TIER is {name:?}; it must be one of {}",
+            Tier::NAMED.map(|it| it.0).join(", ")
+        ))
+    })
+}
+
 impl Device {
     /// `threads` host threads share each launch. With one, commands also run in the order of their submission, unless
     /// one holds the others up. No thread starts before there is work for it.
@@ -119,7 +131,7 @@ impl Device {
             spaced: checks.is_some(),
             matrix_generation: warploom_engine::matrix::Generation::of(chip.capability.major, chip.capability.minor),
         })?;
-        let machine = on_chosen_vector_path(machine)?;
+        let machine = on_chosen_tier(on_chosen_vector_path(machine)?)?;
         let scheduler = Scheduler::new(threads == 1, timeline, checks.is_some());
         Ok(Self(
             Arc::new(Parts { chip, machine: Arc::new(machine), scheduler, console, output: Mutex::default(), checks }),

@@ -99,8 +99,12 @@ pub(crate) struct Routine {
     /// `None` for a function that could not be translated, which takes any call.
     pub params: Option<Vec<Operand>>,
     pub positions: Vec<SourcePosition>,
-    /// Each value's row. Empty unless the code was compiled for stepping.
+    /// Each value's row.
     pub operands: Vec<Option<Operand>>,
+    /// For each block, the first step of each instruction and of its terminator.
+    pub first_steps: Vec<Vec<u32>>,
+    /// The steps of the instructions that have moved to a prologue, by block and place.
+    pub hoisted_steps: FxHashMap<(usize, usize), u32>,
 }
 
 /// The steps that fill one bank, which end in `Exit`.

@@ -1,5 +1,6 @@
 //! One device's state.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Instant, SystemTime};
 
@@ -8,7 +9,7 @@ use crate::memory::{Heap, Memory, MemoryError};
 use crate::run::Run;
 use crate::schedule::{self, Helpers};
 use crate::vector::Path;
-use crate::{Fault, Host, Kernel, Launch};
+use crate::{Fault, Host, Kernel, Launch, Tier};
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -35,9 +36,11 @@ pub struct Machine {
     pub memory: Memory,
     pub images: Images,
     pub(crate) vector_path: Path,
+    pub(crate) tier: Tier,
     pub(crate) heap: Heap,
     pub(crate) helpers: Helpers,
     launches: AtomicU64,
+    compiled_launches: AtomicU64,
     started: Instant,
     /// When that was, in nanoseconds since 1970.
     epoch: u64,
@@ -51,9 +54,11 @@ impl Machine {
             memory: Memory::of_cards(config.cards, config.memory_bytes, config.spaced)?,
             images: Images::default(),
             vector_path: Path::available().pop().unwrap_or(Path::Portable),
+            tier: Tier::Auto,
             heap: Heap::default(),
             helpers: Helpers::new(config.threads.saturating_sub(1)),
             launches: AtomicU64::new(0),
+            compiled_launches: AtomicU64::new(0),
             started: Instant::now(),
             epoch: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64,
             config,
@@ -65,11 +70,48 @@ impl Machine {
         Path::available().contains(&path).then_some(Self { vector_path: path, ..self })
     }
 
+    pub fn with_tier(self, tier: Tier) -> Self {
+        Self { tier, ..self }
+    }
+
     /// Runs a launch to its end, on the calling thread and any idle helpers. Launches may run side by side.
     pub fn launch(&self, kernel: &Kernel, launch: &Launch, host: &dyn Host) -> Result<(), Fault> {
-        let run = Run::new(self, kernel, launch, host);
+        self.run_to_end(Run::new(self, kernel, launch, host))
+    }
+
+    /// Runs only those of a launch's clusters, counted in the grid's order. With `in_order`, it takes no help.
+    pub fn launch_part(
+        &self,
+        kernel: &Kernel,
+        launch: &Launch,
+        host: &dyn Host,
+        clusters: Range<u64>,
+        in_order: bool,
+    ) -> Result<(), Fault> {
+        let mut run = Run::new(self, kernel, launch, host);
+        run.claim_up_to(clusters.start);
+        run.cut_short(clusters.end);
+        run.takes_help = !in_order;
+        self.run_to_end(run)
+    }
+
+    fn run_to_end(&self, mut run: Run) -> Result<(), Fault> {
+        let kernel = run.kernel;
+        run.compiled = kernel.variants.code_for(&run);
+        self.compiled_launches.fetch_add(run.compiled.is_some().into(), Ordering::Relaxed);
         schedule::run_grid(&run);
+        kernel.variants.learn_from(&run);
         run.finish()
+    }
+
+    /// Gives a job to one of the threads that help with launches. It may start late, or never.
+    pub fn ask_for_help(&self, job: impl FnOnce() + Send + 'static) {
+        self.helpers.start(job);
+    }
+
+    /// How many launches have started in compiled code.
+    pub fn compiled_launches(&self) -> u64 {
+        self.compiled_launches.load(Ordering::Relaxed)
     }
 
     /// Whether a kernel has used `malloc`, which fixes the heap's size.

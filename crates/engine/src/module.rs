@@ -114,4 +114,5 @@ pub struct Kernel {
     pub(crate) layout: Arc<Layout>,
     pub(crate) bodies: Vec<compile::Body>,
     pub(crate) code: Code,
+    pub(crate) variants: crate::tier::Variants,
 }

@@ -1,6 +1,7 @@
 //! A launch in progress: what its host threads share.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
@@ -57,6 +58,11 @@ pub(crate) struct Run<'a> {
     pub stack_limit: u32,
     /// For each class, what moves arguments and results between frames.
     pub copy_row: [RowFn; 3],
+    /// The code that its blocks start in, unless they are interpreted throughout.
+    pub compiled: Option<Arc<warploom_native::Program>>,
+    pub takes_help: bool,
+    /// Some warp has used up a turn.
+    pub has_long_loop: AtomicBool,
     next_cluster: AtomicU64,
     end_cluster: AtomicU64,
     failed: AtomicBool,
@@ -99,6 +105,9 @@ impl<'a> Run<'a> {
                 .min(MAX_STACK_BYTES),
             copy_row: [Class::Pred, Class::Word, Class::Wide]
                 .map(|class| vector::specialised(Alu::Copy(class), machine.vector_path).expect("copies are common")),
+            compiled: None,
+            takes_help: true,
+            has_long_loop: AtomicBool::new(false),
             next_cluster: AtomicU64::new(0),
             end_cluster: AtomicU64::new(clusters.iter().map(|&count| u64::from(count)).product()),
             failed: AtomicBool::new(false),

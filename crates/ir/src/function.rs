@@ -133,6 +133,17 @@ pub struct Block {
     pub keep_rolled: bool,
 }
 
+impl Block {
+    /// Its parameters and its instructions' results.
+    pub fn defines(&self) -> impl Iterator<Item = Value> {
+        self.params.iter().chain(self.instructions.iter().flat_map(|instruction| &instruction.results)).copied()
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        self.instructions.iter().flat_map(|instruction| &instruction.args).copied().chain(self.terminator.uses())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Instruction {
     pub op: Op,

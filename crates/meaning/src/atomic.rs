@@ -10,6 +10,7 @@ use super::{evaluate, evaluate_inline};
 #[inline(always)]
 pub fn combine(op: AtomicOp, ty: Type, old: u64, operand: u64, new: u64, in_global_memory: bool) -> u64 {
     const ADD_F32: Alu = Alu::Float(FloatOp::Add, Type::F32, FloatMode::PLAIN);
+    const ADD_F64: Alu = Alu::Float(FloatOp::Add, Type::F64, FloatMode::PLAIN);
     const ADD_FLUSHING_F32: Alu = Alu::Float(FloatOp::Add, Type::F32, FloatMode { ftz: true, ..FloatMode::PLAIN });
     let mask = u64::MAX >> (64 - ty.bits());
     let (old, operand) = (old & mask, operand & mask);
@@ -19,10 +20,15 @@ pub fn combine(op: AtomicOp, ty: Type, old: u64, operand: u64, new: u64, in_glob
         // The second-level cache has its own adder, which has no subnormals.
         AtomicOp::Add if ty == Type::F32 && in_global_memory => evaluate_inline(&ADD_FLUSHING_F32, old, operand, 0, 0),
         AtomicOp::Add if ty == Type::F32 => evaluate_inline(&ADD_F32, old, operand, 0, 0),
+        AtomicOp::Add if ty == Type::F64 => evaluate_inline(&ADD_F64, old, operand, 0, 0),
         AtomicOp::Add if ty.is_float() => float(FloatOp::Add),
         AtomicOp::Min if ty.is_float() => float(FloatOp::Min(Extremum::default())),
         AtomicOp::Max if ty.is_float() => float(FloatOp::Max(Extremum::default())),
         AtomicOp::Add => old.wrapping_add(operand),
+        AtomicOp::Min if ty == Type::U32 => old.min(operand),
+        AtomicOp::Max if ty == Type::U32 => old.max(operand),
+        AtomicOp::Min if ty == Type::S32 => (old as i32).min(operand as i32) as u64,
+        AtomicOp::Max if ty == Type::S32 => (old as i32).max(operand as i32) as u64,
         AtomicOp::Min => integer(IntOp::Min),
         AtomicOp::Max => integer(IntOp::Max),
         AtomicOp::And => old & operand,

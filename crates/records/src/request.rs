@@ -9,7 +9,7 @@ use warploom_timing::Wishes;
 use crate::Selection;
 
 /// The name carries the version of the whole folder's format.
-const FILE: &str = "request-v2.json";
+const FILE: &str = "request-v3.json";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {

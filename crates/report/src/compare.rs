@@ -107,6 +107,11 @@ impl<'a> Comparison<'a> {
         text.gap();
         text.paragraph(BOLD, "All kernels");
         time_row(&mut text, self.totals());
+        for (label, profile) in ["A", "B"].into_iter().zip(self.profiles) {
+            if profile.kernels.iter().any(|kernel| kernel.sum.timed_blocks.is_some()) {
+                text.paragraph(Style::new(), &format!("{label} is sampled."));
+            }
+        }
         text.paragraph(Style::new(), "Power and energy are estimates.");
         text.finish()
     }

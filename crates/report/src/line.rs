@@ -14,7 +14,12 @@ impl fmt::Display for Launch<'_> {
         let Self { process, number, kernel, profile, chip } = *self;
         write!(f, "{} launch {number}: {}", printable(process), shortened(kernel, LONGEST_NAME))?;
         write!(f, " <<<{}, {}>>> ", size(profile.grid), size(profile.block))?;
-        write!(f, "{} cycles, {} on {}", profile.cycles, duration(self.nanoseconds()), chip.name)
+        write!(f, "{} cycles, {} on {}", profile.cycles, duration(self.nanoseconds()), chip.name)?;
+        match profile.timed_blocks {
+            None => Ok(()),
+            Some(0) => write!(f, " (sampled: as an earlier launch)"),
+            Some(timed) => write!(f, " (sampled: {timed} of {} blocks timed)", profile.block_count()),
+        }
     }
 }
 

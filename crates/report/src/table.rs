@@ -12,14 +12,15 @@ impl<W: Write> Table<W> {
     pub fn new(out: W) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(out);
         let identity = ["process", "launch", "kernel", "grid", "block"].map(String::from);
-        writer.write_record(identity.into_iter().chain(metric_names()))?;
+        writer.write_record(identity.into_iter().chain(metric_names()).chain(["sampled".into()]))?;
         Ok(Self(writer))
     }
 
     pub fn add(&mut self, launch: &Launch) -> io::Result<()> {
         let Launch { process, number: index, kernel, profile, .. } = *launch;
         let identity = [text(process), index.to_string(), text(kernel), size(profile.grid), size(profile.block)];
-        Ok(self.0.write_record(identity.into_iter().chain(launch.metrics().map(number)))?)
+        let sampled = u8::from(profile.timed_blocks.is_some()).to_string();
+        Ok(self.0.write_record(identity.into_iter().chain(launch.metrics().map(number)).chain([sampled]))?)
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -122,7 +122,7 @@ impl What<'_> {
                 let (grid, block, blocks) = (size(profile.grid), size(profile.block), profile.blocks.len());
                 (
                     "kernel",
-                    json!({"launch": record.launch, "grid": grid, "block": block, "cycles": profile.cycles, "blocks in this trace": blocks}),
+                    json!({"launch": record.launch, "grid": grid, "block": block, "cycles": profile.cycles, "sampled": profile.timed_blocks.is_some(), "blocks in this trace": blocks}),
                 )
             }
             Self::Copy { bytes } => ("copy", json!({"bytes": bytes})),

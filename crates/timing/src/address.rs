@@ -11,6 +11,12 @@ pub const SECTOR_BYTES: u64 = 32;
 pub(crate) type Sectors = u8;
 pub(crate) const ALL_SECTORS: Sectors = 15;
 
+/// As `count_ones`, which is slow unless the host is known to have it.
+#[inline]
+pub(crate) fn sector_count(sectors: Sectors) -> u32 {
+    (0x4332_3221_3221_2110u64 >> (sectors % 16 * 4)) as u32 % 16
+}
+
 /// Widens a set of sectors to whole pieces of 32, 64 or 128 bytes.
 #[inline]
 pub(crate) fn widen(sectors: Sectors, piece_bytes: u32) -> Sectors {

@@ -81,9 +81,14 @@ pub(crate) struct Cache {
 impl Cache {
     /// `None` if that is less than a line.
     pub fn new(bytes: u32, ways: u32) -> Option<Self> {
+        Self::shape(bytes, ways).map(|(sets, ways)| Self::of_sets(sets, ways))
+    }
+
+    /// Its sets and ways.
+    pub fn shape(bytes: u32, ways: u32) -> Option<(Spread, u32)> {
         let lines = bytes / LINE_BYTES as u32;
         let ways = ways.min(lines);
-        Some(Self::of_sets(Spread::new(lines.checked_div(ways)?, true), ways))
+        Some((Spread::new(lines.checked_div(ways)?, true), ways))
     }
 
     /// One in which any range that fits has room, wherever it starts. It needs no hash to spread strides, because
@@ -99,31 +104,55 @@ impl Cache {
         Self { lines: bytemuck::zeroed_vec(sets.buckets.get() as usize * ways), ways, sets, used: Vec::new() }
     }
 
-    /// Finds a line or makes room for it, and also gives the one that had to go. `index` chooses the set.
     #[inline]
-    pub fn get(&mut self, number: u64, index: u64) -> (&mut Line, Line) {
-        let (set, _) = self.sets.place(index);
-        let ways = &mut self.lines[set * self.ways..][..self.ways];
+    pub fn set_of(&self, number: u64) -> u32 {
+        self.sets.place(number).0 as u32
+    }
+
+    /// Finds a line or makes room for it, and also gives the one that had to go.
+    #[inline]
+    pub fn get(&mut self, number: u64) -> (&mut Line, Line) {
+        self.get_in(self.set_of(number), number)
+    }
+
+    #[inline]
+    pub fn get_in(&mut self, set: u32, number: u64) -> (&mut Line, Line) {
+        let ways = &mut self.lines[set as usize * self.ways..][..self.ways];
         if ways[0].bits == 0 {
-            self.used.push(set as u32);
+            self.used.push(set);
         }
-        let mut moving = Line { bits: (number + 1) << 8, fill: 0 };
-        for way in 0..ways.len() {
-            std::mem::swap(&mut moving, &mut ways[way]);
-            if moving.is(number) {
-                ways[0] = std::mem::take(&mut moving);
-            }
-            if moving.bits == 0 {
+        let (mut moving, mut found) = (ways[0], Line { bits: (number + 1) << 8, fill: 0 });
+        for way in &mut ways[1..] {
+            if moving.is(number) || moving.bits == 0 {
                 break;
             }
+            std::mem::swap(&mut moving, way);
         }
+        if moving.is(number) {
+            found = std::mem::take(&mut moving);
+        }
+        ways[0] = found;
         (&mut ways[0], moving)
+    }
+
+    /// The line of that set which was used last.
+    #[inline]
+    pub fn latest(&mut self, set: u32) -> &mut Line {
+        &mut self.lines[set as usize * self.ways]
+    }
+
+    #[inline]
+    pub fn prefetch(&self, set: u32) {
+        let ways = &self.lines[set as usize * self.ways..][..self.ways];
+        warploom_engine::prefetch(ways.as_ptr().addr(), size_of_val(ways));
+        // The host's lines do not start with the set.
+        warploom_engine::prefetch(ways.as_ptr_range().end.addr() - 1, 1);
     }
 
     /// Cleans the line of that set after which `age` others have been used, and gives it as it was.
     #[inline]
-    pub fn clean(&mut self, index: u64, age: usize) -> Option<Line> {
-        let line = self.lines[self.sets.place(index).0 * self.ways..][..self.ways].get_mut(age)?;
+    pub fn clean(&mut self, set: u32, age: usize) -> Option<Line> {
+        let line = self.lines[set as usize * self.ways..][..self.ways].get_mut(age)?;
         Some(std::mem::replace(line, Line { bits: line.bits & !0xF0, ..*line }))
     }
 
@@ -140,7 +169,7 @@ mod tests {
 
     /// Says whether it was a hit.
     fn touch(cache: &mut Cache, number: u64) -> bool {
-        let (line, _) = cache.get(number, number);
+        let (line, _) = cache.get(number);
         let hit = line.present() != 0;
         line.add(1);
         hit
@@ -149,9 +178,9 @@ mod tests {
     #[test]
     fn the_line_used_longest_ago_goes_with_its_dirty_sectors() {
         let mut cache = Cache::new(3 * 128, 3).unwrap();
-        cache.get(7, 7).0.write(0b0110);
+        cache.get(7).0.write(0b0110);
         assert_eq!([8, 9, 8].map(|number| touch(&mut cache, number)), [false, false, true]);
-        let (_, evicted) = cache.get(10, 10);
+        let (_, evicted) = cache.get(10);
         assert_eq!((evicted.number(), evicted.dirty()), (7, 0b0110));
         cache.clear();
         assert!(!touch(&mut cache, 8));

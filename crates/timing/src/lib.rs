@@ -10,8 +10,11 @@ mod front;
 mod memory;
 pub mod profile;
 mod program;
+mod sample;
+mod section;
 mod server;
 mod sm;
+mod team;
 
 pub use front::{Advance, Ended, Finished, Launch, Route, Simulator, Simulators, Transfer, Wishes, Work};
 pub use program::{Listed, Program};

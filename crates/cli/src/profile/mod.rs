@@ -30,7 +30,7 @@ pub fn profile(options: Profile) -> Result<ExitCode> {
     let mut command = launch::target(&options.target, &chip)?;
 
     let terminal = Terminal::new();
-    let Timing { kernel, launch_skip, launch_count, cache_control } = options.timing;
+    let Timing { kernel, launch_skip, launch_count, cache_control, sample } = options.timing;
     let request = Request {
         chip: chip.to_toml(),
         selection: Selection { kernel, skip: launch_skip, count: launch_count },
@@ -38,6 +38,7 @@ pub fn profile(options: Profile) -> Result<ExitCode> {
             cold_caches: cache_control == CacheControl::All,
             timelines: outputs.need_launches(),
             what_if: options.what_if,
+            sample,
             cpu: cpu.clone(),
         },
         copies: keeps_launches,

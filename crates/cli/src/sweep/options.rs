@@ -69,12 +69,13 @@ fn words(text: &str) -> Result<Words, &'static str> {
 impl Options {
     /// Those that are passed on to `warploom profile`.
     pub fn for_profile(&self) -> Vec<String> {
-        let Timing { kernel, launch_skip, launch_count, cache_control } = &self.timing;
+        let Timing { kernel, launch_skip, launch_count, cache_control, sample } = &self.timing;
         let options = [
             kernel.clone().map(|pattern| format!("--kernel={}", String::from(pattern))),
             (*launch_skip > 0).then(|| format!("--launch-skip={launch_skip}")),
             launch_count.map(|count| format!("--launch-count={count}")),
             (*cache_control == CacheControl::None).then(|| "--cache-control=none".into()),
+            sample.then(|| "--sample".into()),
         ];
         options.into_iter().flatten().collect()
     }

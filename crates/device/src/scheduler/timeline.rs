@@ -135,6 +135,7 @@ impl Scheduler {
         if !state.tasks.ready.is_empty() || !self.may_start_another(state) {
             return false;
         }
+        let has_company = !state.running.is_empty();
         let (tasks, launch_of) = (&mut state.tasks, |timeline: &Timeline, ticket| timeline.timed.get(&ticket).copied());
         let Some(timeline) = tasks.timeline.as_mut().filter(|timeline| timeline.has_work()) else { return false };
         let Some(mut simulator) = timeline.simulator.take() else { return false };
@@ -146,6 +147,7 @@ impl Scheduler {
             })
             .collect();
         timeline.in_flight += entries.len();
+        simulator.note_company(has_company);
         let advanced = MutexGuard::unlocked(state, || {
             catch_unwind(AssertUnwindSafe(|| {
                 entries.into_iter().for_each(|entry| {

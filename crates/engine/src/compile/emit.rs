@@ -17,7 +17,7 @@ use crate::stepping::Site;
 use crate::vector::{self, Path};
 
 /// Rows that are computed ahead are never reused, so past this many of a kind it is cheaper to compute them again.
-const MOST_HOISTED: usize = 192;
+pub(crate) const MOST_HOISTED: usize = 192;
 const HOISTED: [(Varies, Bank); 3] =
     [(Varies::Never, Bank::Launch), (Varies::ByBlock, Bank::Block), (Varies::ByThread, Bank::Thread)];
 
@@ -62,13 +62,11 @@ impl Emitter {
             spare: [None; 3],
             jumps: Vec::new(),
         };
-        if let Some(bytes) = parameter_bytes {
-            body.prologues(&invariance(function, bytes, MOST_HOISTED));
-        }
+        let hoisted_steps = parameter_bytes.map(|bytes| body.prologues(&invariance(function, bytes, MOST_HOISTED)));
         body.frame.bytes = slots::assign(function, &mut body.operands);
-        let start = body.blocks();
+        let first_steps = body.blocks();
         let (params, frame_bytes) = (body.operands(&function.blocks[0].params), body.frame.bytes);
-        let operands = if body.emitter.pausable { body.operands } else { Vec::new() };
+        let (operands, start) = (body.operands, first_steps[0][0]);
         self.close(
             id,
             Routine {
@@ -78,14 +76,28 @@ impl Emitter {
                 params: Some(params),
                 positions: function.positions.clone(),
                 operands,
+                first_steps,
+                hoisted_steps: hoisted_steps.unwrap_or_default(),
             },
         );
     }
 
     fn untranslated(&mut self, id: FunctionId, name: &str, error: &TranslateError) {
         let start = self.push(Step::Trap(Some(error.message.as_str().into())), Location::default());
-        let (positions, operands) = Default::default();
-        self.close(id, Routine { name: name.into(), start, frame_bytes: 0, params: None, positions, operands });
+        let (positions, operands, first_steps, hoisted_steps) = Default::default();
+        self.close(
+            id,
+            Routine {
+                name: name.into(),
+                start,
+                frame_bytes: 0,
+                params: None,
+                positions,
+                operands,
+                first_steps,
+                hoisted_steps,
+            },
+        );
     }
 
     fn close(&mut self, id: FunctionId, routine: Routine) {
@@ -173,15 +185,20 @@ impl Body<'_> {
     }
 
     /// Moves the instructions whose results many warps share ahead of the kernel.
-    fn prologues(&mut self, varies: &[Varies]) {
+    fn prologues(&mut self, varies: &[Varies]) -> FxHashMap<(usize, usize), u32> {
+        let mut steps = FxHashMap::default();
         let [launch, block, thread] = HOISTED.map(|(kind, bank)| {
             let (start, mut layout) = (self.emitter.here(), RowLayout::default());
-            for instruction in self.function.instructions() {
+            let blocks = self.function.blocks.iter().enumerate();
+            for (place, instruction) in
+                blocks.flat_map(|(number, block)| (0..).map(move |index| (number, index)).zip(&block.instructions))
+            {
                 if instruction.results.first().is_some_and(|result| varies[result.index()] == kind) {
                     for &result in &instruction.results {
                         let class = self.function.class(result);
                         self.operands[result.index()] = Some(Operand { bank, class, offset: layout.add(class) });
                     }
+                    steps.insert(place, self.emitter.here());
                     self.instruction(instruction);
                 }
             }
@@ -190,21 +207,25 @@ impl Body<'_> {
         });
         let code = &mut self.emitter.code;
         (code.launch, code.block, code.thread) = (launch, block, thread);
+        steps
     }
 
-    /// Returns the address of the entry.
-    fn blocks(&mut self) -> u32 {
+    /// Returns the first steps of each block's instructions.
+    fn blocks(&mut self) -> Vec<Vec<u32>> {
         let mut starts = Vec::with_capacity(self.function.blocks.len());
+        let mut first_steps = vec![Vec::new(); self.function.blocks.len()];
         for (index, block) in self.function.blocks.iter().enumerate() {
             starts.push(self.emitter.here());
             for (place, instruction) in block.instructions.iter().enumerate() {
                 let first = self.emitter.here();
+                first_steps[index].push(first);
                 if instruction.results.first().is_none_or(|&result| self.operand(result).bank == Bank::Frame) {
                     self.instruction(instruction);
                 }
                 self.emitter.note_site(first, index, place, instruction.location);
             }
             let first = self.emitter.here();
+            first_steps[index].push(first);
             self.terminator(&block.terminator, BlockId::new(index + 1));
             self.emitter.note_site(first, index, block.instructions.len(), block.terminator.location);
         }
@@ -219,7 +240,7 @@ impl Body<'_> {
         for (jump, block) in std::mem::take(&mut self.jumps) {
             self.aim(jump, starts[block.index()]);
         }
-        starts[0]
+        first_steps
     }
 
     fn instruction(&mut self, instruction: &Instruction) {

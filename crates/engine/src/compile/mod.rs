@@ -14,6 +14,7 @@ use crate::float_env::DefaultFloatEnv;
 use crate::observe::{FrameLayout, Layout};
 use crate::{Kernel, Machine, Module, meaning};
 use emit::Emitter;
+pub(crate) use emit::MOST_HOISTED;
 use reach::Reach;
 use symbols::{SharedLayout, StackLayout};
 
@@ -93,6 +94,7 @@ pub(crate) fn kernel(module: &Module, id: FunctionId, purpose: Purpose) -> Resul
         layout: Arc::new(layout),
         bodies,
         code,
+        variants: Default::default(),
     })
 }
 
@@ -119,6 +121,11 @@ impl Kernel {
         self.code.polls
     }
 
+    /// Whether a step can run more than once in a thread.
+    pub fn has_loop(&self) -> bool {
+        self.code.loops
+    }
+
     /// Which of the module's functions each of [`Kernel::bodies`] is.
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
         self.bodies.iter().map(|body| body.id)
@@ -141,6 +148,7 @@ impl Kernel {
             layout: Arc::clone(&self.layout),
             bodies,
             code,
+            variants: Default::default(),
             ..*self
         }
     }

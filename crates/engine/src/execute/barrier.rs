@@ -29,7 +29,7 @@ pub(crate) struct Arrival {
 }
 
 impl Arrival {
-    pub(super) fn whole_block(barrier: u8) -> Self {
+    pub(crate) fn whole_block(barrier: u8) -> Self {
         Self { barrier, warps: 0, waits: true, tally: Tally::default() }
     }
 }

@@ -1,5 +1,6 @@
 //! Calls and returns. Each call by a group gets a frame of rows, so a warp's frames form a tree.
 
+use smallvec::SmallVec;
 use warploom_ir::Demangled;
 use warploom_ir::op::Op;
 
@@ -26,7 +27,7 @@ struct Frame {
 /// The first is the kernel's.
 #[derive(Default, Hash)]
 pub(super) struct Frames {
-    all: Vec<Frame>,
+    all: SmallVec<[Frame; 1]>,
     unused: Vec<u32>,
 }
 

@@ -2,7 +2,6 @@
 
 use warploom_ir::op::{MbarrierAction, MemoryOp, Op, Order, Special};
 
-use super::memory::order_of;
 use super::{Core, Group, Outcome, Warp, each};
 use crate::code::General;
 use crate::meaning;
@@ -16,7 +15,7 @@ pub(super) enum Then {
 /// Whether a thread could use the operation to wait for another.
 pub(crate) fn may_poll(op: Op, has_results: bool) -> bool {
     match op {
-        Op::Memory(MemoryOp::Load(access)) => order_of(access) != Order::Weak,
+        Op::Memory(MemoryOp::Load(access)) => access.order_in_effect() != Order::Weak,
         Op::Memory(MemoryOp::Fence(..)) => true,
         Op::Memory(MemoryOp::Atomic(..) | MemoryOp::Atomic128(..)) => has_results,
         Op::MemoryBarrier(op) => matches!(op.action, MbarrierAction::TestState | MbarrierAction::TestParity),

@@ -57,6 +57,27 @@ impl Core<'_> {
         if self.run.row_sets == 1 { self.run_groups::<1, true>(warp) } else { self.run_groups::<2, true>(warp) }
     }
 
+    /// Takes a warp that has just paused on to a later step, if no other group lies on the way. All steps before that
+    /// one are rows.
+    #[inline]
+    pub fn run_rows(&mut self, warp: &mut Warp, until: u32) -> bool {
+        let [others @ .., group] = &mut warp.ready[..] else { return false };
+        if others.last().is_some_and(|next| next.frame == group.frame && next.pc <= until) {
+            return false;
+        }
+        for step in &self.steps[group.pc as usize..until as usize] {
+            match step {
+                Step::Row { run, out, args } if self.run.row_sets == 1 => {
+                    self.run_row::<1>(*run, out, args, group.lanes)
+                }
+                Step::Row { run, out, args } => self.run_row::<2>(*run, out, args, group.lanes),
+                _ => unreachable!("these are rows"),
+            }
+        }
+        group.pc = until;
+        true
+    }
+
     #[inline(never)]
     fn run_wide_groups(&mut self, warp: &mut Warp) -> Result<Stop, Faulted> {
         self.run_groups::<2, false>(warp)

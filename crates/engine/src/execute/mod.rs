@@ -3,6 +3,7 @@
 mod barrier;
 mod call;
 mod collective;
+mod compiled;
 mod general;
 mod image;
 mod interpreter;
@@ -18,13 +19,14 @@ mod warp;
 
 pub(crate) use barrier::{ALL_BARRIERS, Arrival, BARRIERS, Tally};
 pub(crate) use call::CALL_STACK_BYTES;
+pub(crate) use compiled::Assisting;
 pub(crate) use general::may_poll;
-pub(crate) use interpreter::Stop;
+pub(crate) use interpreter::{Faulted, Stop};
 pub use mbarrier::mbarrier_phase;
-pub(crate) use memory::{MAX_STACK_BYTES, TransferFn};
+pub(crate) use memory::{MAX_STACK_BYTES, TransferFn, updater};
 pub(crate) use registers::Registers;
 pub(crate) use shuffle::source_lane;
-pub(crate) use warp::{Group, Wait, Warp};
+pub(crate) use warp::{Group, TURN, Wait, Warp};
 
 use crate::FaultKind;
 use crate::code::{Bank, Step};
@@ -170,7 +172,7 @@ impl<'a> Core<'a> {
         );
     }
 
-    fn shared_of(&self, rank: u32) -> *mut u8 {
+    pub fn shared_of(&self, rank: u32) -> *mut u8 {
         self.block.cluster_shared.wrapping_add(rank as usize * self.run.shared_bytes as usize)
     }
 }

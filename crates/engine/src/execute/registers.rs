@@ -139,9 +139,13 @@ pub(super) fn all_equal(values: &[u64; LANES], value: u64) -> bool {
 #[inline(always)]
 pub(super) fn for_lanes(mask: u32, mut visit: impl FnMut(usize)) {
     if mask == u32::MAX {
-        (0..LANES).for_each(visit);
+        for lane in 0..LANES {
+            visit(lane);
+        }
     } else {
-        each(mask.into()).for_each(|lane| visit(lane as usize % LANES));
+        for lane in each(mask.into()) {
+            visit(lane as usize % LANES);
+        }
     }
 }
 

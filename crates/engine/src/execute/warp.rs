@@ -7,11 +7,13 @@
 use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
 
+use smallvec::SmallVec;
+
 use super::call::Frames;
 use super::memory::Stack;
 
 /// How many times a warp may jump back before the others get a turn.
-const TURN: i32 = 4096;
+pub(crate) const TURN: i32 = 4096;
 /// What a round of a loop that polls counts for, so that those waiting for something give way sooner.
 const POLLING_COST: i32 = 32;
 /// A loop that reads the same this many more times is taken to be waiting.
@@ -57,7 +59,7 @@ pub(crate) struct Warp {
     /// The lanes that have not exited.
     pub live: u64,
     /// The next to run is last.
-    pub ready: Vec<Group>,
+    pub ready: SmallVec<[Group; 2]>,
     pub waiting: Vec<(Group, Wait)>,
     /// The lanes that have arrived at the cluster's barrier in its present phase.
     pub arrived_in_cluster: u64,
@@ -160,7 +162,7 @@ impl Hash for Warp {
 /// with accesses that are meant to see other threads' writes.
 #[derive(Default)]
 pub(super) struct Pace {
-    spent: i32,
+    pub spent: i32,
     /// A digest of what such accesses have read since the last jump back, or 0 if there were none.
     polled: u64,
     last_polled: u64,
@@ -170,7 +172,7 @@ pub(super) struct Pace {
     /// Whether the running group should let the others pass when its turn is over.
     may_wait: bool,
     /// How often the digest has changed during this turn.
-    changes: u32,
+    pub changes: u32,
     /// Counts writes to global memory and the like, so that a warp that makes them never repeats a state.
     effects: u64,
 }
@@ -202,11 +204,15 @@ impl Pace {
         self.may_wait = true;
     }
 
+    pub fn has_polled(&self) -> bool {
+        self.polled != 0
+    }
+
     /// Counts a jump back, and says whether to ask for [`Pace::advice`].
     #[inline(always)]
     pub fn jump_back(&mut self) -> bool {
         self.spent += 1;
-        self.spent > TURN || self.polled != 0
+        self.spent > TURN || self.has_polled()
     }
 
     /// A lock's holder may be among the lanes that wait, so lanes that fail to take one step aside soon. Others keep

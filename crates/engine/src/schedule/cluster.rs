@@ -16,7 +16,7 @@ use crate::run::{Run, unflatten};
 const ROUNDS_IN_A_ROW: u32 = 64;
 const PROBED_ROUNDS: Range<u32> = 2..4;
 
-#[derive(Hash)]
+#[derive(Default, Hash)]
 pub(crate) struct Cluster {
     /// Tells it from the others that are resident.
     pub number: u32,
@@ -44,11 +44,13 @@ impl Cluster {
         Ok(())
     }
 
-    /// Runs rounds for as long as the cluster works, up to a limit: it may be waiting in a way that does not show.
-    pub(super) fn turn(&mut self, core: &mut Core) -> Result<Progress, Fault> {
+    /// Runs rounds for as long as the cluster works, up to a limit: it may be waiting in a way that does not show. If it
+    /// ends quickly it may take up those that are `following`, which come straight after it in the grid.
+    pub(super) fn turn(&mut self, core: &mut Core, following: &mut Range<u64>) -> Result<Progress, Fault> {
         let mut probed = None;
         for round in 0..ROUNDS_IN_A_ROW {
-            let progress = self.round(core)?;
+            let none = &mut (0..0);
+            let progress = self.round(core, if round == 0 && self.blocks.len() == 1 { following } else { none })?;
             if progress != Progress::Working || core.run.has_failed() {
                 return Ok(progress);
             }
@@ -57,7 +59,11 @@ impl Cluster {
             if PROBED_ROUNDS.contains(&round) {
                 let state = Some(FxBuildHasher.hash_one(&*self));
                 if std::mem::replace(&mut probed, state) == state {
-                    self.blocks.iter_mut().flat_map(|block| &mut block.warps).for_each(Warp::suspect_waiting);
+                    for block in &mut self.blocks {
+                        block.enter(core, &mut self.shared);
+                        block.leave_compiled_code(core)?;
+                        block.warps.iter_mut().for_each(Warp::suspect_waiting);
+                    }
                     return Ok(Progress::Spinning);
                 }
             }
@@ -65,11 +71,11 @@ impl Cluster {
         Ok(Progress::Working)
     }
 
-    fn round(&mut self, core: &mut Core) -> Result<Progress, Fault> {
+    fn round(&mut self, core: &mut Core, following: &mut Range<u64>) -> Result<Progress, Fault> {
         let mut progress = Progress::Done;
         for block in &mut self.blocks {
             block.enter(core, &mut self.shared);
-            progress = progress.max(block.round(core)?);
+            progress = progress.max(block.round(core, following)?);
         }
         if progress == Progress::Done || !self.pass_barrier() {
             return Ok(progress);

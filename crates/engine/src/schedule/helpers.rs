@@ -38,6 +38,13 @@ impl Helpers {
         });
     }
 
+    /// Has a helper run the job once one is idle. With no helpers, it is never run.
+    pub fn start(&self, job: impl FnOnce() + Send + 'static) {
+        if let Some(pool) = (self.count > 0).then(|| self.pool()).flatten() {
+            pool.spawn(job);
+        }
+    }
+
     fn pool(&self) -> Option<&ThreadPool> {
         let start =
             || ThreadPoolBuilder::new().num_threads(self.count).thread_name(|_| "warploom-blocks".into()).build().ok();

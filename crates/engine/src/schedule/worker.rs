@@ -62,6 +62,8 @@ struct Worker<'a> {
     claimed: Range<u64>,
     /// Clusters that start ahead of those, the last first.
     shuffled: Vec<u64>,
+    /// The only resident cluster has just been admitted.
+    is_fresh: bool,
     /// Oldest first.
     resident: Vec<Cluster>,
     spare: Vec<Cluster>,
@@ -76,6 +78,7 @@ impl<'a> Worker<'a> {
             watch: crew.census.join(),
             claimed: 0..0,
             shuffled: Vec::new(),
+            is_fresh: false,
             resident: Vec::new(),
             spare: Vec::new(),
         })
@@ -88,7 +91,7 @@ impl<'a> Worker<'a> {
         if !self.admit()? {
             return Ok(());
         }
-        if steps >= STEPS_WORTH_HELP || run.kernel.code.loops {
+        if run.takes_help && (steps >= STEPS_WORTH_HELP || run.kernel.code.loops) {
             call_helpers(run.unclaimed());
         }
         let mut spun = 0;
@@ -121,7 +124,9 @@ impl<'a> Worker<'a> {
         let mut progress = Progress::Done;
         let (mut index, mut tireless) = (0, false);
         while index < self.resident.len() {
-            let own = self.resident[index].turn(&mut self.core)?;
+            let none = &mut (0..0);
+            let following = if std::mem::take(&mut self.is_fresh) { &mut self.claimed } else { none };
+            let own = self.resident[index].turn(&mut self.core, following)?;
             if let Some(observer) = self.core.observer() {
                 observer.rest();
             }
@@ -170,6 +175,7 @@ impl<'a> Worker<'a> {
         let Some(index) = self.next_cluster() else { return Ok(false) };
         let mut cluster = self.spare.pop().unwrap_or_else(|| Cluster::new(self.core.run, self.resident.len() as u32));
         cluster.start(&mut self.core, index)?;
+        self.is_fresh = self.resident.is_empty();
         self.resident.push(cluster);
         Ok(true)
     }

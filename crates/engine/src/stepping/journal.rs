@@ -26,16 +26,15 @@ impl Journal {
     /// The bytes must be readable and writable for as long as the journal is used.
     pub(crate) unsafe fn note(&mut self, host: *mut u8, size: u64) {
         let (start, end) = (host as usize, host as usize + size as usize);
-        for number in start / PIECE_BYTES..end.div_ceil(PIECE_BYTES) {
+        for number in (start / PIECE_BYTES..end.div_ceil(PIECE_BYTES)).filter(|_| size > 0) {
             let piece = self.pieces.entry(number).or_insert(Piece { kept: 0, bytes: [0; PIECE_BYTES] });
-            for address in start.max(number * PIECE_BYTES)..end.min((number + 1) * PIECE_BYTES) {
-                let place = address % PIECE_BYTES;
-                if piece.kept >> place & 1 == 0 {
-                    piece.kept |= 1 << place;
-                    // SAFETY: the caller's promise.
-                    piece.bytes[place] = unsafe { (address as *const u8).read_volatile() };
-                }
+            let (first, last) = (start.max(number * PIECE_BYTES), end.min((number + 1) * PIECE_BYTES) - 1);
+            let bytes = u64::MAX << (first % PIECE_BYTES) & u64::MAX >> (PIECE_BYTES - 1 - last % PIECE_BYTES);
+            for place in crate::execute::each(bytes & !piece.kept).map(|place| place as usize) {
+                // SAFETY: the caller's promise.
+                piece.bytes[place] = unsafe { ((number * PIECE_BYTES + place) as *const u8).read_volatile() };
             }
+            piece.kept |= bytes;
         }
     }
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::bulk::Plan;
+use crate::code::Step;
 use crate::execute::{Core, Group, Stop};
 use crate::float_env::DefaultFloatEnv;
 use crate::run::Run;
@@ -53,6 +54,8 @@ pub enum Next {
     At {
         step: u32,
         lanes: u64,
+        /// The steps before this one have been taken already, if the grid is [`Grid::running_ahead`].
+        done_until: u32,
     },
     /// It has met a barrier, and may go on when [`Grid::runnable`] names it.
     Held,
@@ -67,11 +70,24 @@ pub struct Accesses {
     pub local: u64,
     /// Constants and parameters.
     pub constant: u64,
+    /// It is meant to meet other threads' accesses, as an atomic or a volatile one is.
+    pub is_ordered: bool,
 }
 
 impl Default for Accesses {
     fn default() -> Self {
-        Self { addresses: [0; 64], global: 0, shared: 0, local: 0, constant: 0 }
+        Self { addresses: [0; 64], global: 0, shared: 0, local: 0, constant: 0, is_ordered: false }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Footing([usize; 2]);
+
+impl Footing {
+    #[inline]
+    pub fn prefetch(self) {
+        crate::prefetch(self.0[0], 128);
+        crate::prefetch(self.0[1], size_of::<crate::execute::Warp>());
     }
 }
 
@@ -81,6 +97,21 @@ pub struct Inputs {
     pub kernel: Arc<Kernel>,
     pub launch: Launch,
     pub host: Arc<dyn Host + Send>,
+}
+
+impl Inputs {
+    /// With nothing that it prints passed on.
+    #[must_use]
+    pub fn muted(self) -> Self {
+        Self { host: Arc::new(Muted(self.host)), ..self }
+    }
+
+    /// With the number that the grid would get as it starts, so that all its parts and repetitions have the same.
+    #[must_use]
+    pub fn numbered(mut self) -> Self {
+        self.launch.grid_id.get_or_insert_with(|| self.machine.next_grid_id());
+        self
+    }
 }
 
 struct Muted(Arc<dyn Host + Send>);
@@ -121,6 +152,8 @@ pub struct Grid {
     /// The clusters whose barrier has completed since anyone asked.
     released: Vec<u32>,
     probe: Option<Probe>,
+    /// For each step, the last pause that only arithmetic parts from it. Empty unless it runs ahead.
+    reaches: Box<[u32]>,
 }
 
 // SAFETY: the core's pointers lead into the grid's own storage and the machine's memory, and nothing in them belongs
@@ -146,7 +179,14 @@ impl Grid {
             core.stepping.pauses = marks;
             core.stepping.texels = Some(Default::default());
         });
-        Ok(Self { core, clusters: Vec::new(), ended: Vec::new(), released: Vec::new(), probe: None })
+        Ok(Self {
+            core,
+            clusters: Vec::new(),
+            ended: Vec::new(),
+            released: Vec::new(),
+            probe: None,
+            reaches: Box::default(),
+        })
     }
 
     fn run(&self) -> &Run<'_> {
@@ -166,7 +206,7 @@ impl Grid {
     pub fn repetition(&self) -> Inputs {
         let mut inputs = self.core.borrow_owner().borrow_owner().clone();
         inputs.launch.grid_id = Some(self.run().grid_id);
-        Inputs { host: Arc::new(Muted(inputs.host)), ..inputs }
+        inputs.muted()
     }
 
     /// Leaves out all clusters but so many first ones.
@@ -181,15 +221,48 @@ impl Grid {
     /// Starts the grid's next cluster, with each block on that SM, and returns its number. Without clusters, each
     /// block is one.
     pub fn start_cluster(&mut self, sms: &[u32]) -> Result<u32, Fault> {
-        self.probe = None;
+        let (number, index) = self.claim_cluster();
+        self.start_claimed(number, index, sms).map(|()| number)
+    }
+
+    /// The first half of that. Gives the cluster's number, and its place in the grid.
+    pub fn claim_cluster(&mut self) -> (u32, u64) {
         let number = self.ended.pop().unwrap_or_else(|| {
-            self.clusters.push(Cluster::new(self.core.borrow_dependent().run, self.clusters.len() as u32));
+            self.clusters.push(Cluster::default());
             self.clusters.len() as u32 - 1
         });
+        (number, self.run().claim_up_to(1).start)
+    }
+
+    pub fn start_claimed(&mut self, number: u32, index: u64, sms: &[u32]) -> Result<(), Fault> {
+        self.probe = None;
         let cluster = &mut self.clusters[number as usize];
+        if cluster.blocks.is_empty() {
+            *cluster = Cluster::new(self.core.borrow_dependent().run, number);
+        }
         cluster.blocks.iter_mut().zip(sms).for_each(|(block, &sm)| block.sm = Some(sm));
-        self.core.with_dependent_mut(|_, core| cluster.start(core, core.run.claim_up_to(1).start))?;
-        Ok(number)
+        self.core.with_dependent_mut(|_, core| cluster.start(core, index))
+    }
+
+    /// Moves a cluster to another grid of the same launch, which may be stepped on another host thread.
+    pub fn hand_cluster_to(&mut self, other: &mut Self, number: u32) {
+        let number = number as usize;
+        other.clusters.resize_with(other.clusters.len().max(number + 1), Cluster::default);
+        other.clusters[number] = std::mem::take(&mut self.clusters[number]);
+    }
+
+    /// Takes back all the clusters that such a grid has.
+    pub fn absorb(&mut self, other: Self) {
+        let pairs = self.clusters.iter_mut().zip(other.clusters);
+        pairs.filter(|(_, other)| !other.blocks.is_empty()).for_each(|(own, other)| *own = other);
+        self.probe = None;
+    }
+
+    /// Where the host keeps a warp's state, to be prefetched.
+    pub fn footing(&self, id: WarpId) -> Footing {
+        let cluster = &self.clusters[id.block.cluster as usize];
+        let block = &cluster.blocks[usize::from(id.block.rank)];
+        Footing([std::ptr::from_ref(block).addr(), std::ptr::from_ref(&block.warps[usize::from(id.index)]).addr()])
     }
 
     /// Gives up a cluster whose warps have all exited.
@@ -238,6 +311,20 @@ impl Grid {
         self
     }
 
+    /// From now on a warp that pauses at arithmetic goes on through it, which only its own registers show. Whoever steps
+    /// it passes those pauses without the grid.
+    #[must_use]
+    pub fn running_ahead(mut self) -> Self {
+        let (steps, pauses) = (&self.run().kernel.code.steps, &self.core.borrow_dependent().stepping.pauses);
+        let mut reaches = vec![0; steps.len() + 1];
+        for step in (0..steps.len()).rev() {
+            let further = if matches!(steps[step], Step::Row { .. }) { reaches[step + 1] } else { 0 };
+            reaches[step] = further.max(if pauses[step] { step as u32 } else { 0 });
+        }
+        self.reaches = reaches.into();
+        self
+    }
+
     /// Those since the last call.
     pub fn take_bulk_copies(&mut self) -> Vec<Plan> {
         self.core
@@ -274,11 +361,13 @@ impl Grid {
                 }
             };
             let arrived = warp.arrived_in_cluster != 0;
-            if let (Stop::Paused, Some(group)) = (stop, warp.ready.last()) {
+            if let (Stop::Paused, Some(&group)) = (stop, warp.ready.last()) {
                 if from.is_some_and(|from| group.pc <= from) {
                     self.probe.take_if(|probe| probe.shows_progress(id, warp));
                 }
-                return Ok((Next::At { step: group.pc, lanes: group.lanes }, arrived));
+                let reach = self.reaches.get(group.pc as usize).copied().filter(|&reach| reach > group.pc);
+                let done_until = reach.filter(|&reach| core.run_rows(warp, reach)).unwrap_or(0);
+                return Ok((Next::At { step: group.pc, lanes: group.lanes, done_until }, arrived));
             }
             block.settle(core, id.index.into(), stop);
             Ok((if matches!(stop, Stop::Exited) { Next::Exited } else { Next::Held }, arrived))
@@ -326,6 +415,11 @@ impl Grid {
     /// Whether going on is pointless, because of failed assertions or another launch's fault.
     pub fn is_cancelled(&self) -> bool {
         self.run().has_failed() || self.run().host.is_cancelled()
+    }
+
+    /// Passes on what the kernel has printed so far, and its failed assertions.
+    pub fn flush(&self) -> Result<(), Fault> {
+        self.run().finish()
     }
 
     /// Passes on what the kernel printed. `fault` is what ended it early, if anything did.

@@ -4,5 +4,6 @@ mod faults;
 mod fusion;
 mod random_programs;
 mod support;
+mod tiers;
 mod transfers;
 mod waiting;

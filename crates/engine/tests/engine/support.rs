@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use warploom_engine::memory::Kind;
 use warploom_engine::vector::Path;
-use warploom_engine::{Config, Fault, Host, Launch, Machine, Module};
+use warploom_engine::{Config, Fault, Host, Launch, Machine, Module, Tier};
 use warploom_ir::op::{Access, Alu, IntOp, MemoryOp, Op, Special};
 use warploom_ir::*;
 
@@ -24,10 +24,11 @@ pub fn machine(warp_width: u32, threads: usize) -> Machine {
     Machine::new(config).unwrap()
 }
 
-/// One for each warp width and vector path.
+/// An interpreter for each warp width and vector path, and a compiler.
 pub fn every_machine() -> Vec<Arc<Machine>> {
-    let on_path = |width| move |path| Arc::new(machine(width, 2).with_vector_path(path).unwrap());
-    [32, 64].into_iter().flat_map(|width| Path::available().into_iter().map(on_path(width))).collect()
+    let on_path = |width| move |path| machine(width, 2).with_vector_path(path).unwrap().with_tier(Tier::Interpreter);
+    let interpreters = [32, 64].into_iter().flat_map(|width| Path::available().into_iter().map(on_path(width)));
+    interpreters.chain([machine(32, 2).with_tier(Tier::Compiler)]).map(Arc::new).collect()
 }
 
 /// A host that only waits.
@@ -147,6 +148,10 @@ pub fn kernel_of(body: &str) -> warploom_ir::Module {
         ld.param.u64 data, [address]; mov.u32 thread, %tid.x; mov.u32 block, %ctaid.x;
         {body}\nret; }}"
     );
+    module_from(&text)
+}
+
+pub fn module_from(text: &str) -> warploom_ir::Module {
     let image = warploom_ptx::Image::parse(text.as_bytes()).unwrap();
     warploom_ptx::link(&[image], warploom_ptx::Target { major: 9, minor: 0 }).unwrap().module
 }

@@ -1,7 +1,8 @@
 //! Where in a function's block order each value is needed.
 
-use crate::Function;
+use super::predecessors;
 use crate::op::Op;
+use crate::{Function, Value};
 
 /// A range of points, both ends included. Values whose intervals do not meet can share a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,4 +52,30 @@ pub fn live_intervals(function: &Function) -> Vec<Option<Interval>> {
         }
     }
     intervals
+}
+
+/// For each block, the values of other blocks that are needed once it has begun, if they are `wanted`. `None` if that comes
+/// to more than `limit` in all.
+pub fn live_at_starts(function: &Function, wanted: impl Fn(Value) -> bool, limit: usize) -> Option<Vec<Vec<Value>>> {
+    let (mut homes, mut users) = (vec![None; function.values.len()], vec![Vec::new(); function.values.len()]);
+    for (index, block) in function.blocks.iter().enumerate() {
+        block.defines().for_each(|value| homes[value.index()] = Some(index));
+        block.uses().for_each(|value| users[value.index()].push(index));
+    }
+    let (sources, mut live, mut total) = (predecessors(function), vec![Vec::new(); function.blocks.len()], 0);
+    for (index, mut work) in users.into_iter().enumerate() {
+        let value = Value::new(index);
+        let Some(home) = homes[index].filter(|_| wanted(value)) else { continue };
+        while let Some(block) = work.pop() {
+            if block != home && live[block].last() != Some(&value) {
+                live[block].push(value);
+                work.extend(sources[block].iter().map(|source| source.index()));
+                total += 1;
+            }
+        }
+        if total > limit {
+            return None;
+        }
+    }
+    Some(live)
 }

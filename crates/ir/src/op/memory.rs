@@ -95,6 +95,17 @@ impl Access {
             volatile: false,
         }
     }
+
+    /// A load that goes past every cache is there to see other threads' writes.
+    pub fn order_in_effect(self) -> Order {
+        if self.cache == CachePolicy::Uncached && self.order == Order::Weak { Order::Relaxed } else { self.order }
+    }
+
+    /// Blocks publish a flag and a value in one access of several elements, and count on its being whole.
+    pub fn must_be_whole(self, elements: usize) -> bool {
+        let is_coherent = self.order_in_effect() != Order::Weak || self.cache == CachePolicy::SecondLevel;
+        is_coherent && elements > 1 && matches!(self.space, Space::Generic | Space::Global)
+    }
 }
 
 /// A volatile access is `Relaxed` at `System` scope.

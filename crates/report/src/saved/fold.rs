@@ -123,6 +123,7 @@ impl Kernel {
         self.range = (self.range.0.min(profile.cycles), self.range.1.max(profile.cycles));
         self.launches += 1;
         sum.cycles += profile.cycles;
+        sum.timed_blocks = sum.timed_blocks.max(profile.timed_blocks);
         sum.longest_thread += profile.longest_thread;
         sum.total.add(&profile.total);
         sum.active_cycles.iter_mut().zip(&profile.active_cycles).for_each(|(own, other)| *own += other);

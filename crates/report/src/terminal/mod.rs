@@ -93,6 +93,10 @@ fn notes(shown: &[Analysis]) -> Vec<&'static str> {
             shown.iter().any(is_unmeasured),
             "Savings are rough estimates. `profile --what-if` measures them, by simulating without each cost.",
         ),
+        (
+            shown.iter().any(|it| it.kernel.sum.timed_blocks.is_some()),
+            "Sampled figures are extrapolated from the blocks and launches that were timed.",
+        ),
         (shown.iter().any(lacks_lines), "For source lines in place of PTX lines, compile with -lineinfo."),
     ];
     notes.into_iter().filter(|&(applies, _)| applies).map(|(_, note)| note).collect()

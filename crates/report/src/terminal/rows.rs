@@ -23,7 +23,8 @@ pub fn heading(saved: &Saved, kernel: &Kernel) -> String {
     };
     let more = if kernel.launches > 1 { format!(" and {} like it", kernel.launches - 1) } else { String::new() };
     let grids = if kernel.grids_differ { ", with several grids" } else { "" };
-    format!("<<<{grid}, {block}>>>, {process}launch {}{more}{grids}", kernel.first.1)
+    let sampled = if kernel.sum.timed_blocks.is_some() { ", sampled" } else { "" };
+    format!("<<<{grid}, {block}>>>, {process}launch {}{more}{grids}{sampled}", kernel.first.1)
 }
 
 pub fn saving(finding: &Finding) -> String {

@@ -65,7 +65,7 @@ impl Memory {
     /// Leaves the end of a range in the L3.
     pub fn pass_through(&mut self, start: u64, bytes: u64) {
         let first = (start + bytes.saturating_sub(self.l3_bytes)) / CPU_LINE_BYTES;
-        (first..(start + bytes).div_ceil(CPU_LINE_BYTES)).for_each(|line| self.l3.get(line, line).0.add(1));
+        (first..(start + bytes).div_ceil(CPU_LINE_BYTES)).for_each(|line| self.l3.get(line).0.add(1));
     }
 
     /// After a launch that took so many cycles, the cores' clocks start again.
@@ -78,7 +78,7 @@ impl Memory {
     #[inline]
     pub fn access(&mut self, core: usize, touch: Touch, dispatch: f64, start: f64) -> f64 {
         let (own, number) = (&mut self.cores[core], touch.line);
-        let (line, _) = own.l1.get(number, number);
+        let (line, _) = own.l1.get(number);
         let (is_hit, is_first_write) = (line.present() != 0, touch.writes && line.dirty() == 0);
         if touch.writes {
             line.write(1)
@@ -88,10 +88,10 @@ impl Memory {
         if is_hit && !is_first_write {
             return if touch.writes { start } else { line.fill.saturating_sub(self.origin) as f64 };
         }
-        let (second, _) = own.l2.get(number, number);
+        let (second, _) = own.l2.get(number);
         let (mut level, mut written_back) = (0, false);
         if second.present() == 0 || is_first_write {
-            let (third, evicted) = self.l3.get(number, number);
+            let (third, evicted) = self.l3.get(number);
             level = if second.present() != 0 { 0 } else { 1 + usize::from(third.present() == 0) };
             written_back = evicted.dirty() != 0;
             if touch.writes { third.write(1) } else { third.add(1) }

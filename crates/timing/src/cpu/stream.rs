@@ -137,7 +137,7 @@ impl Source {
             next = self.grid.advance(id, None, self.steps)?;
         }
         let longest = if code.kernel.may_poll() { LONGEST_POLLING_STRETCH } else { LONGEST_STRETCH };
-        while let Next::At { step, lanes } = next
+        while let Next::At { step, lanes, .. } = next
             && stream.steps.len() < longest
         {
             let operation = code.by_step[step as usize].expect("warps pause only at operations");

@@ -11,8 +11,9 @@ use warploom_ir::Demangled;
 
 use super::ideal::Ideal;
 use super::launch::{Launch, Running};
+use crate::memory::L2;
 use crate::server::{Busy, Server};
-use crate::sm::{Arrival, Departure, NEVER, Outcome, Sm};
+use crate::sm::{Arrival, Departure, NEVER, Outcome};
 
 /// What one block takes of an SM.
 #[derive(Clone, Copy)]
@@ -111,7 +112,9 @@ pub(super) struct BlockScheduler {
 pub(super) struct Floor<'a> {
     pub chip: &'a Chip,
     pub launches: &'a mut Slab<Running>,
-    pub sms: &'a mut [Sm],
+    /// Each with its SM.
+    pub arrivals: &'a mut Vec<(u32, Arrival)>,
+    pub l2: &'a mut L2,
     pub earliest: u64,
 }
 
@@ -189,7 +192,11 @@ impl BlockScheduler {
             let running = &mut floor.launches[launch.into()];
             if running.grid.unstarted_clusters() > 0 {
                 let Some(sms) = self.claim(floor.chip, running, only) else { break };
-                let cluster = running.grid.start_cluster(&sms).map_err(|fault| (launch, fault))?;
+                let (cluster, index) = running.claim_cluster(floor.earliest, floor.l2);
+                let unstarted = Some(index).filter(|_| sms.len() == 1);
+                if unstarted.is_none() {
+                    running.grid.start_claimed(cluster, index, &sms).map_err(|fault| (launch, fault))?;
+                }
                 running.open_blocks.resize(running.open_blocks.len().max(cluster as usize + 1), 0);
                 running.open_blocks[cluster as usize] = running.blocks_per_cluster;
                 let first = running.resident_blocks + running.finished_blocks;
@@ -198,7 +205,7 @@ impl BlockScheduler {
                     let dealt = self.dealer.start(at, Busy::of(floor.chip.cycles_in(timing.block_interval_ns)));
                     let at = floor.earliest.max(dealt + u64::from(timing.block_latency_cycles));
                     let (id, number) = (BlockId { cluster, rank }, first + u64::from(rank));
-                    floor.sms[sm as usize].expect(Arrival { at, launch, id, number });
+                    floor.arrivals.push((sm, Arrival { at, launch, id, number, unstarted }));
                 }
             } else {
                 self.open.remove(0);

@@ -40,6 +40,10 @@ impl Simulators {
         Advance::Working
     }
 
+    pub fn note_company(&mut self, has_company: bool) {
+        self.0.iter_mut().for_each(|card| card.note_company(has_company));
+    }
+
     pub fn progress(&self) -> impl Iterator<Item = (u64, Progress)> {
         self.0.iter().flat_map(Simulator::progress)
     }

@@ -2,23 +2,31 @@
 
 use std::cmp::Reverse;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use slab::Slab;
+use smallvec::SmallVec;
 use warploom_chip::Chip;
 use warploom_engine::{Fault, FaultKind};
 
 use super::blocks::{BlockScheduler, Floor, gpcs};
+use super::exchange::Exchange;
 use super::launch::Wanted;
 use super::{Ideal, Launch, Running, Transfer};
 use crate::Program;
 use crate::address::Region;
-use crate::memory::{MemorySystem, Purpose};
-use crate::sm::{Outbox, Outcome, Scratch, Sent, Sm, Turn};
+use crate::memory::MemorySystem;
+use crate::section::{Section, Setting};
+use crate::sm::{Arrival, NEVER, Outcome, Sm};
+use crate::team::{Desk, Team};
 
 /// A longer window would be as exact for memory, but would delay what blocks of a cluster tell each other.
 const LONGEST_WINDOW: u64 = 256;
 /// The caches are taken to hold the code of no more than so many earlier kernels.
 const REMEMBERED_PROGRAMS: usize = 256;
+
+/// Launches stay on one thread while more than one part in so many of all work has been undone.
+const WORK_PER_WASTE: u64 = 16;
 
 pub(super) struct Hardware {
     pub chip: Chip,
@@ -29,19 +37,33 @@ pub(super) struct Hardware {
     /// Nothing that an SM does can be felt in another sooner than this.
     window: u64,
     windows: u64,
-    sms: Vec<Sm>,
+    /// The SMs that the calling thread runs.
+    home: Section,
+    shared_out: Option<SharedOut>,
+    /// Something else may be using memory, so that a launch cannot be undone.
+    pub has_company: bool,
+    /// The work that has been undone.
+    wasted: u64,
     pub memory: MemorySystem,
+    exchange: Exchange,
     blocks: BlockScheduler,
-    scratch: Scratch,
-    outbox: Outbox,
-    /// The SMs that have run in the present window.
-    awake: Vec<usize>,
-    /// The requests of the present window, by cycle.
-    order: Vec<Vec<u32>>,
+    arrivals: Vec<(u32, Arrival)>,
     /// Those that have been launched, each with its logical address.
     programs: Vec<(Weak<Program>, u64)>,
     placed_programs: u64,
     serial: u64,
+}
+
+/// A launch that runs on several host threads, with what would start it again.
+struct SharedOut {
+    team: Team,
+    /// Of the team's SMs.
+    next_cycle: u64,
+    work_before: u64,
+    id: u64,
+    at: u64,
+    launch: Launch,
+    wanted: Wanted,
 }
 
 impl Hardware {
@@ -49,18 +71,21 @@ impl Hardware {
         let memory = MemorySystem::new(&chip, &gpcs(&chip));
         let window =
             memory.shortest_latency().min(chip.timing.launch.block_latency_cycles.into()).clamp(1, LONGEST_WINDOW);
+        let mut home = Section::new(&chip);
+        home.extend((0..chip.sm_count).map(|number| (Sm::new(&chip, number), NEVER)));
         Self {
             launches: Slab::new(),
             now: 0,
             window,
             windows: 0,
-            sms: (0..chip.sm_count).map(|number| Sm::new(&chip, number)).collect(),
+            home,
+            shared_out: None,
+            has_company: false,
+            wasted: 0,
             memory,
+            exchange: Exchange::new(window),
             blocks: BlockScheduler::new(&chip),
-            scratch: Scratch::default(),
-            outbox: Outbox::default(),
-            awake: Vec::new(),
-            order: vec![Vec::new(); window as usize],
+            arrivals: Vec::new(),
             programs: Vec::new(),
             placed_programs: 0,
             serial: 0,
@@ -71,7 +96,7 @@ impl Hardware {
 
     /// A measure of the host's time that it has taken.
     pub fn work(&self) -> u64 {
-        self.scratch.issued + self.windows
+        self.home.scratch.issued + self.windows
     }
 
     pub fn is_full(&self) -> bool {
@@ -86,15 +111,48 @@ impl Hardware {
 
     /// Gives its key in `launches`.
     pub fn start(&mut self, id: u64, at: u64, launch: Launch, cold: bool, wanted: Wanted) -> Result<usize, Fault> {
+        let can_be_undone = cold && !self.has_company && !wanted.journal;
+        let threads = if can_be_undone && self.wasted <= self.work() / WORK_PER_WASTE {
+            Team::size_for(&self.chip, &launch)
+        } else {
+            1
+        };
+        let again = (threads > 1).then(|| launch.clone());
+        let key = self.start_on_one_thread(id, at, launch, cold, wanted)?;
+        if let Some(launch) = again {
+            let running = &self.launches[key];
+            let launch = Launch { inputs: running.grid.repetition(), ..launch };
+            let team = Team::new(threads, &self.chip, self.ideal, &mut self.home, key, running)?;
+            self.shared_out =
+                Some(SharedOut { team, next_cycle: NEVER, work_before: self.work(), id, at, launch, wanted });
+        }
+        Ok(key)
+    }
+
+    /// Takes all SMs back to the calling thread. That must come before anything else can see memory, or use the chip.
+    pub fn keep_to_one_thread(&mut self) {
+        if let Some(SharedOut { team, .. }) = self.shared_out.take() {
+            team.disband(&mut self.home, &mut self.launches);
+        }
+    }
+
+    fn start_on_one_thread(
+        &mut self,
+        id: u64,
+        at: u64,
+        launch: Launch,
+        cold: bool,
+        wanted: Wanted,
+    ) -> Result<usize, Fault> {
         if self.launches.is_empty() {
             self.blocks.rewind();
         }
         if cold {
-            self.sms.iter_mut().for_each(Sm::reset);
+            self.home.reset();
             self.memory.reset(at);
             (self.now, self.programs, self.placed_programs) = (at, Vec::new(), 0);
         }
-        self.scratch.translator = Default::default();
+        self.home.scratch.translator = Default::default();
         self.serial += 1;
         let code = self.place(&launch.program);
         let running = Running::new(&self.chip, self.ideal, launch, wanted, [id, self.serial, at, code])?;
@@ -119,79 +177,111 @@ impl Hardware {
 
     /// The first cycle in which anything happens.
     pub fn next_window(&self) -> u64 {
-        self.sms.iter().fold(self.blocks.next_cycle(), |next, sm| next.min(sm.wake)).max(self.now)
+        let others = self.shared_out.as_ref().map_or(NEVER, |shared_out| shared_out.next_cycle);
+        self.home.next_cycle().min(others).min(self.blocks.next_cycle()).max(self.now)
     }
 
     pub fn run_window(&mut self, start: u64) -> Outcome {
-        let end = start + self.window;
-        (self.now, self.windows) = (end, self.windows + 1);
-        let mut awake = std::mem::take(&mut self.awake);
-        awake.extend((0..self.sms.len()).filter(|&sm| self.sms[sm].wake < end));
-        awake.iter().try_for_each(|&sm| self.turn(sm).run(end))?;
-        self.answer_requests(start);
-        awake.drain(..).for_each(|sm| self.turn(sm).settle());
-        self.awake = awake;
-        self.release_clusters()?;
-        self.blocks.departures.extend(self.outbox.departures.drain(..).map(Reverse));
-        self.blocks.run(&mut Floor {
-            chip: &self.chip,
-            launches: &mut self.launches,
-            sms: &mut self.sms,
-            earliest: end,
-        })
-    }
-
-    /// In the last cycle of the present window.
-    fn turn(&mut self, sm: usize) -> Turn<'_> {
-        let Self { chip, ideal, launches, sms, scratch, outbox, now, .. } = self;
-        Turn { sm: &mut sms[sm], chip, ideal: *ideal, launches, scratch, outbox, now: *now - 1 }
-    }
-
-    /// In the order of their cycles, and within a cycle of their SMs.
-    fn answer_requests(&mut self, start: u64) {
-        let mut cycles = self.order.len()..0;
-        for (index, sent) in (0..).zip(&self.outbox.sent) {
-            let cycle = sent.at.saturating_sub(start) as usize;
-            self.order[cycle].push(index);
-            cycles = cycles.start.min(cycle)..cycles.end.max(cycle + 1);
+        (self.now, self.windows) = (start + self.window, self.windows + 1);
+        self.home.open_window(self.now);
+        let Some(mut shared_out) = self.shared_out.take() else { return self.run_alone(start) };
+        match self.run_with(&shared_out.team, start) {
+            Some(next_cycle) => shared_out.next_cycle = next_cycle,
+            None => return self.start_again(shared_out, start),
         }
-        for index in self.order.get_mut(cycles).into_iter().flatten().flat_map(|cycle| cycle.drain(..)) {
-            let Sent { at, sm, way, request } = &self.outbox.sent[index as usize];
-            let running = &mut self.launches[request.launch.into()];
-            let done = self.memory.answer(
-                *sm as usize,
-                start.max(*at),
-                request,
-                &mut running.tallies[request.address as usize],
-            );
-            self.sms[*sm as usize].answer(*way, request, done);
-            running.unanswered -= 1;
-            if let Purpose::Atomic { updates, .. } = request.purpose {
-                running.load.note_atomic(&self.chip, request.line, updates);
-            }
-            if request.purpose.carries_data() {
-                running.last_end = running.last_end.max(done);
-            }
-        }
-        self.outbox.sent.clear();
+        self.shared_out = Some(shared_out);
+        Ok(())
     }
 
-    fn release_clusters(&mut self) -> Outcome {
+    fn run_alone(&mut self, start: u64) -> Outcome {
+        let setting = &mut Setting { chip: &self.chip, ideal: self.ideal, launches: &mut self.launches, end: self.now };
+        while self.home.next_sm().is_some() {
+            self.home.run_next_sm(setting, None)?;
+        }
+        self.exchange.answer((&self.chip, &mut self.memory, setting.launches), &mut [&mut self.home], start);
+        self.home.settle(setting);
         let released = |launches: &mut Slab<Running>| {
             launches.iter_mut().find_map(|(key, running)| Some((key as u16, running.grid.take_released_cluster()?)))
         };
-        while let Some((launch, cluster)) = released(&mut self.launches) {
-            for sm in self.launches[launch.into()].grid.sms_of(cluster) {
-                let mut turn = self.turn(sm as usize);
-                turn.release_cluster(launch, cluster)?;
-                turn.settle();
+        while let Some((launch, cluster)) = released(setting.launches) {
+            for sm in setting.launches[launch.into()].grid.sms_of(cluster) {
+                self.home.release_cluster(setting, sm, launch, cluster)?;
             }
+        }
+        self.deal()?;
+        self.arrivals.drain(..).for_each(|(sm, arrival)| self.home.expect(sm, arrival));
+        Ok(())
+    }
+
+    /// Gives the next cycle of the team's SMs, or `None` unless all has gone as it would have on one thread.
+    fn run_with(&mut self, team: &Team, start: u64) -> Option<u64> {
+        let setting = &mut Setting { chip: &self.chip, ideal: self.ideal, launches: &mut self.launches, end: self.now };
+        let mut desks = team.run(&mut self.home, setting)?;
+        Desk::gather(&mut desks, &mut self.home, setting.launches);
+        let mut sections: SmallVec<[_; 16]> = desks.iter_mut().map(|desk| &mut desk.section).collect();
+        sections.push(&mut self.home);
+        self.exchange.answer((&self.chip, &mut self.memory, setting.launches), &mut sections, start);
+        drop(sections);
+        let mut desks = team.settle(desks, &mut self.home, setting)?;
+        Desk::gather(&mut desks, &mut self.home, setting.launches);
+        self.deal().ok()?;
+        desks.iter().for_each(|desk| desk.add_to_readings(&mut self.launches, self.now));
+        for (sm, arrival) in self.arrivals.drain(..) {
+            match team.desk_of(sm) {
+                Some(desk) => desks[desk].expect(sm, arrival, &mut self.launches),
+                None => self.home.expect(sm, arrival),
+            }
+        }
+        desks.iter().map(|desk| desk.section.next_cycle()).min()
+    }
+
+    fn deal(&mut self) -> Outcome {
+        for (_, Running { meter, issued, .. }) in &mut self.launches {
+            meter.iter_mut().for_each(|meter| meter.note_progress(self.now, *issued));
+        }
+        let outbox = &mut self.home.outbox;
+        outbox.stays.drain(..).for_each(|(launch, stay)| self.launches[launch.into()].note_block(stay));
+        self.blocks.departures.extend(outbox.departures.drain(..).map(Reverse));
+        let Self { chip, launches, arrivals, now, .. } = self;
+        self.blocks.run(&mut Floor { chip, launches, arrivals, l2: &mut self.memory.l2, earliest: *now })
+    }
+
+    /// After a race or a fault: undoes the launch, and takes it through the window at `start` on one thread.
+    #[cold]
+    fn start_again(
+        &mut self,
+        SharedOut { team, work_before, id, at, launch, wanted, .. }: SharedOut,
+        start: u64,
+    ) -> Outcome {
+        let key = team.undo();
+        let (mut launches, wasted) = (std::mem::take(&mut self.launches), self.wasted + self.work() - work_before);
+        let meter = launches.remove(key).meter.map(|meter| Box::new(meter.restarted()));
+        *self = Self { launches, wasted, windows: work_before, ..Self::new(self.chip.clone(), self.ideal) };
+        self.start_on_one_thread(id, at, launch, true, wanted).map_err(|fault| (key as u16, fault))?;
+        self.launches[key].meter = meter;
+        while let window = self.next_window()
+            && window <= start
+        {
+            self.run_window(window)?;
         }
         Ok(())
     }
 
+    /// For each launch that does not only wait for room, for how long it has spun in place.
+    pub fn stuck_for(&mut self) -> Vec<Option<Duration>> {
+        let now = self.now;
+        let times: Vec<_> = self.launches.iter_mut().filter_map(|(_, running)| running.stuck_for(now)).collect();
+        // Only one grid that has all the blocks can tell.
+        let Some(SharedOut { team, .. }) = &self.shared_out else { return times };
+        if times.iter().any(Option::is_some) || team.seems_stuck(now) {
+            self.keep_to_one_thread();
+        }
+        vec![None]
+    }
+
     pub fn take_finished(&mut self) -> Option<Running> {
         let (key, _) = self.launches.iter().find(|(_, running)| running.is_done())?;
+        self.keep_to_one_thread();
         Some(self.launches.remove(key))
     }
 

@@ -9,10 +9,12 @@ use warploom_engine::stepping::{Grid, Inputs};
 use warploom_engine::{Fault, Kernel, Machine};
 use warploom_ir::Type;
 
-use super::blocks::Needs;
+use super::blocks::{Needs, gpcs};
 use super::ideal::Ideal;
 use super::load::Load;
-use crate::profile::{BlockStay, Count, Detail, Profile, Progress, Resources, Tally, Timed};
+use crate::memory::L2;
+use crate::profile::{BlockStay, Count, Detail, Profile, Progress, Resources, Tally, Timed, volume};
+use crate::sample::{Meter, Reading};
 use crate::sm::Watch;
 use crate::{Listed, Program};
 
@@ -30,6 +32,22 @@ pub struct Launch {
     pub listed: Arc<Listed>,
     pub registers: u32,
     pub carveout_percent: Option<u32>,
+}
+
+impl Launch {
+    /// Without clusters, each block is one.
+    pub(crate) fn clusters(&self) -> u64 {
+        volume(self.inputs.launch.grid) / self.inputs.launch.cluster.map_or(1, volume)
+    }
+
+    /// The clusters that the chip holds at once.
+    pub(super) fn wave(&self, chip: &Chip) -> u64 {
+        let (per_sm, blocks) =
+            (Needs::of(chip, self, Ideal::default()).blocks_per_sm, self.inputs.launch.cluster.map_or(1, volume));
+        let gpcs = gpcs(chip);
+        let room = |gpc| gpcs.iter().filter(|&&own| own == gpc).count() as u64 * u64::from(per_sm) / blocks;
+        (0..chip.gpc_count).map(room).sum::<u64>().max(1)
+    }
 }
 
 /// What is kept of a launch beyond its counts.
@@ -60,6 +78,10 @@ pub(crate) struct Running {
     pub watch: Option<Watch>,
     /// Its requests that have not been to the memory system yet.
     pub unanswered: u64,
+    /// Counts its instructions.
+    pub issued: u64,
+    /// If it is sampled.
+    pub meter: Option<Box<Meter>>,
     pub(super) id: u64,
     /// From when its blocks can be dealt out.
     pub(super) opens: u64,
@@ -112,6 +134,8 @@ impl Running {
             load: Load::default(),
             watch: wanted.warps.then(|| Watch::new(blocks_on_an_sm * u64::from(needs.warps))),
             unanswered: 0,
+            issued: 0,
+            meter: None,
             id,
             opens: start + chip.cycles_in(chip.timing.launch.start_ns) as u64,
             blocks_per_cluster: request.cluster.map_or(1, |cluster| cluster.iter().product()),
@@ -124,7 +148,7 @@ impl Running {
             listed,
             profile,
             machine: Arc::clone(&inputs.machine),
-            grid: Grid::new(inputs, program.pauses())?.holding_bulk_copies(),
+            grid: Grid::new(inputs, program.pauses())?.holding_bulk_copies().running_ahead(),
             program,
         };
         if wanted.journal {
@@ -133,10 +157,71 @@ impl Running {
         Ok(running)
     }
 
-    pub fn note_block(&mut self, number: u64, sm: u32, cycles: Range<u64>) {
+    /// A stand-in for it on the SMs of another host thread, with nothing counted yet.
+    pub fn branch(&self) -> Result<Self, Fault> {
+        Ok(Self {
+            program: Arc::clone(&self.program),
+            grid: Grid::new(self.grid.repetition(), self.program.pauses())?.running_ahead(),
+            tallies: vec![Tally::default(); self.tallies.len()],
+            machine: Arc::clone(&self.machine),
+            code: self.code.clone(),
+            active_cycles: vec![0; self.active_cycles.len()],
+            load: Load::default(),
+            watch: None,
+            unanswered: 0,
+            issued: 0,
+            meter: None,
+            open_blocks: Vec::new(),
+            listed: Arc::clone(&self.listed),
+            profile: Profile { start: self.profile.start, ..Profile::default() },
+            ..*self
+        })
+    }
+
+    /// Takes over a branch's blocks and what it has counted.
+    pub fn absorb(&mut self, branch: Self) {
+        self.tallies.iter_mut().zip(&branch.tallies).for_each(|(own, other)| own.add(other));
+        self.active_cycles.iter_mut().zip(branch.active_cycles).for_each(|(own, other)| *own += other);
+        self.load.add_accesses(&branch.load);
+        self.note_thread(branch.profile.longest_thread);
+        self.grid.absorb(branch.grid);
+    }
+
+    /// Gives the number of the next cluster, and its place in the grid. `now` is the end of the window.
+    pub(super) fn claim_cluster(&mut self, now: u64, l2: &mut L2) -> (u32, u64) {
+        let (number, index) = self.grid.claim_cluster();
+        let Some(mut meter) = self.meter.take() else { return (number, index) };
+        let place = meter.next_place();
+        if meter.note_dealt(l2, |l2| self.reading(now, l2)) {
+            self.grid.cut_short(index + 1);
+        }
+        self.meter = Some(meter);
+        (number, place)
+    }
+
+    fn reading(&self, now: u64, l2: &L2) -> Reading {
+        let (backlog, total) = (self.last_end.saturating_sub(now), Tally::sum_of(&self.tallies));
+        Reading { now, backlog, issued: self.issued, total, turnover: l2.turnover }
+    }
+
+    /// For one that is done. Makes its figures those of the whole grid, and gives the cycles that this adds.
+    pub(super) fn extrapolate(&mut self, meter: &Meter, l2: &L2) -> i64 {
+        let end = self.reading(self.last_end, l2);
+        let (factor, cycles) = meter.extrapolate(&mut self.tallies, &end);
+        self.load.scale(factor);
+        self.active_cycles
+            .iter_mut()
+            .filter(|active| **active > 0)
+            .for_each(|active| *active = active.saturating_add_signed(cycles));
+        self.last_end = self.last_end.saturating_add_signed(cycles);
+        self.profile.timed_blocks = Some(meter.timed() * u64::from(self.blocks_per_cluster));
+        cycles
+    }
+
+    /// Its cycles count from the process's start.
+    pub fn note_block(&mut self, BlockStay(number, sm, start, end): BlockStay) {
         if self.profile.blocks.len() < self.most_stays {
-            let origin = self.profile.start;
-            self.profile.blocks.push(BlockStay(number, sm, cycles.start - origin, cycles.end - origin));
+            self.profile.blocks.push(BlockStay(number, sm, start - self.profile.start, end - self.profile.start));
         }
     }
 
@@ -167,11 +252,15 @@ impl Running {
         if !self.has_blocks() {
             return (now <= self.opens || self.grid.unstarted_clusters() == 0).then_some(None);
         }
+        Some(self.look_for_spinning(now))
+    }
+
+    pub fn look_for_spinning(&mut self, now: u64) -> Option<Duration> {
         if !self.grid.is_probed() && now < self.next_look.max(self.profile.start + QUIET_CYCLES) {
-            return Some(None);
+            return None;
         }
         self.next_look = now + QUIET_CYCLES;
-        Some(self.grid.stuck_for())
+        self.grid.stuck_for()
     }
 
     /// For one that is done.
@@ -190,7 +279,7 @@ impl Running {
             counts[Count::NarrowedLanes] = if arithmetic.converts == Some(Type::F32) { lanes } else { 0 };
             arithmetic.flops.into_iter().for_each(|(count, each)| counts[count] = lanes * each);
         }
-        self.tallies.iter().for_each(|tally| profile.total.add(tally));
+        profile.total = Tally::sum_of(&self.tallies);
         profile.busy = self.load.by_part(chip, &self.program, &self.tallies, &profile);
         let warps = self.watch.map(|watch| watch.finish(start, &self.listed.rows));
         let detail = Detail { rows: self.listed.by_row(&self.tallies), warps };

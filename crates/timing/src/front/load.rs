@@ -27,6 +27,15 @@ impl Load {
         self.accesses[unit as usize] = self.accesses[unit as usize].plus(busy);
     }
 
+    pub fn add_accesses(&mut self, other: &Self) {
+        self.accesses.iter_mut().zip(other.accesses).for_each(|(own, other)| *own = own.plus(other));
+    }
+
+    pub fn scale(&mut self, factor: f64) {
+        self.accesses = self.accesses.map(|busy| Busy::of(busy.exact_cycles() * factor));
+        self.updates_by_line.iter_mut().for_each(|cycles| *cycles *= factor);
+    }
+
     pub fn note_atomic(&mut self, chip: &Chip, line: u64, Updates { repeats, float }: Updates) {
         let atomics = &chip.timing.atomics;
         self.updates_by_line.resize(1 << LINE_HASH_BITS, 0.0);

@@ -4,9 +4,11 @@ mod blocks;
 mod cards;
 mod chip;
 mod copies;
+mod exchange;
 mod ideal;
 mod launch;
 mod load;
+mod sampling;
 mod study;
 mod trial;
 mod wishes;
@@ -28,11 +30,14 @@ pub use wishes::Wishes;
 use crate::address::Region;
 use crate::cpu::CpuModel;
 use crate::profile::{Moved, Progress, Timed};
+use crate::sample::Meter;
 use crate::sm::NEVER;
 use chip::Hardware;
 use copies::CopyEngines;
 use launch::Wanted;
+use sampling::Sampling;
 use study::Study;
+pub(crate) use trial::signals_host;
 use trial::{Recipe, obstacle};
 use wishes::Spent;
 
@@ -72,6 +77,7 @@ pub struct Simulator {
     copies: CopyEngines,
     wishes: Wishes,
     spent: Spent,
+    sampling: Sampling,
     cpu: Option<CpuModel>,
     /// For the running launches that are to be studied, by their ids.
     recipes: BTreeMap<u64, Recipe>,
@@ -98,6 +104,7 @@ impl Simulator {
             cpu: wishes.cpu.clone().map(CpuModel::new),
             wishes,
             spent: Spent::default(),
+            sampling: Sampling::default(),
             recipes: BTreeMap::new(),
             study: None,
             queued,
@@ -153,6 +160,7 @@ impl Simulator {
                     self.run_window(window);
                 } else if let Some((_, finished)) = (end <= start).then(|| self.ending.pop_first()).flatten() {
                     self.now = self.now.max(end);
+                    self.hardware.keep_to_one_thread();
                     return Advance::Finished(finished);
                 } else if let Some(((_, id), work)) = self.queued.pop_first() {
                     self.start(id, start.max(self.now), work);
@@ -160,6 +168,14 @@ impl Simulator {
             }
             Advance::Working
         })
+    }
+
+    /// Says whether something that is not simulated may be using the device's memory meanwhile.
+    pub fn note_company(&mut self, has_company: bool) {
+        self.hardware.has_company = has_company;
+        if has_company {
+            self.hardware.keep_to_one_thread();
+        }
     }
 
     /// For each launch that is running, its id and how far it has come.
@@ -171,10 +187,7 @@ impl Simulator {
 
     /// For how long, by the host's clock, all that the chip has to do has only spun in place.
     pub fn stuck_for(&mut self) -> Option<Duration> {
-        let now = self.hardware.now;
-        let times: Vec<_> =
-            self.hardware.launches.iter_mut().filter_map(|(_, running)| running.stuck_for(now)).collect();
-        times.into_iter().min().flatten().filter(|_| !self.has_other_work())
+        self.hardware.stuck_for().into_iter().min().flatten().filter(|_| !self.has_other_work())
     }
 
     /// Ends what is stuck, as a deadlock.
@@ -187,6 +200,7 @@ impl Simulator {
     }
 
     fn start(&mut self, id: u64, at: u64, work: Work) {
+        self.hardware.keep_to_one_thread();
         match work {
             Work::Delay(cycles) => self.end(id, at + cycles, Ok(Ended::Other)),
             Work::Transfer(transfer) => {
@@ -201,19 +215,26 @@ impl Simulator {
             }
             Work::Launch(launch) if self.hardware.is_full() => self.crowded_out.push_back((id, launch)),
             Work::Launch(launch) => {
-                if let Err(fault) = self.start_launch(id, at, *launch) {
+                let samples = self.wishes.sample && !self.wishes.repeats_launches();
+                let started = if samples {
+                    self.start_sampling(id, at, *launch)
+                } else {
+                    self.start_launch(id, at, *launch, None)
+                };
+                if let Err(fault) = started {
                     self.end(id, at, Err(fault));
                 }
             }
         }
     }
 
-    fn start_launch(&mut self, id: u64, at: u64, launch: Launch) -> Result<(), Fault> {
+    fn start_launch(&mut self, id: u64, at: u64, launch: Launch, meter: Option<Meter>) -> Result<(), Fault> {
         let cold = self.wishes.cold_caches && self.hardware.launches.is_empty() && at >= self.launches_end;
         let repeatable = self.wishes.repeats_launches().then(|| launch.clone());
         let wanted = if self.wishes.timelines { self.spent.grant(&launch) } else { Wanted::default() };
         let wanted = Wanted { journal: repeatable.is_some(), ..wanted };
         let key = self.hardware.start(id, at, launch, cold, wanted)?;
+        self.hardware.launches[key].meter = meter.map(Box::new);
         self.recipes.values_mut().for_each(|other| other.is_baseline = false);
         let recipe = |launch| Recipe {
             launch: Launch { inputs: self.hardware.launches[key].grid.repetition(), ..launch },
@@ -239,10 +260,11 @@ impl Simulator {
         while self.study.is_none()
             && let Some(mut running) = self.hardware.take_finished()
         {
+            let sampled = self.finish_sample(&mut running);
             let chip = &self.hardware.chip;
             let (id, end, writes) = (running.id, running.end(chip), running.grid.take_journal());
             let recipe = self.recipes.remove(&id).map(|it| obstacle(&it.launch.inputs, &writes).map_or(Ok(it), Err));
-            match (running.finish(chip, end), recipe) {
+            match (sampled.and_then(|()| running.finish(chip, end)), recipe) {
                 (Ok(timed), Some(Ok(recipe))) => {
                     self.study = Some(Study::new(id, timed, recipe, writes, self.wishes.what_if.then_some(chip)))
                 }
@@ -275,6 +297,7 @@ impl Simulator {
 
     fn end_launch(&mut self, id: u64, cycle: u64, outcome: Result<Ended, Fault>) {
         self.recipes.remove(&id);
+        self.end_sampling(&outcome);
         self.launches_end = self.launches_end.max(cycle);
         self.end(id, cycle, outcome);
         if let Some((id, launch)) = self.crowded_out.pop_front() {

@@ -39,7 +39,7 @@ pub(super) fn obstacle(Inputs { machine, kernel, .. }: &Inputs, writes: &Journal
     (signals && writes.reaches_host(&machine.memory)).then_some("the host may be watching what it writes")
 }
 
-fn signals_host(op: MemoryOp) -> bool {
+pub(crate) fn signals_host(op: MemoryOp) -> bool {
     match op {
         MemoryOp::Fence(_, scope) => scope == Scope::System,
         MemoryOp::Store(access) | MemoryOp::Atomic(_, access) | MemoryOp::Atomic128(_, access) => {

@@ -21,6 +21,8 @@ pub struct Wishes {
     pub timelines: bool,
     /// Each launch is simulated again without each of its flaws.
     pub what_if: bool,
+    /// Only a part of a large grid, or of a launch's repetitions, is timed. Launches that are studied are timed whole.
+    pub sample: bool,
     /// Each launch is also timed on this.
     pub cpu: Option<Cpu>,
 }

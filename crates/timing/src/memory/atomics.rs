@@ -3,7 +3,7 @@
 use warploom_chip::Chip;
 
 use super::Updates;
-use crate::address::Sectors;
+use crate::address::{Sectors, sector_count};
 use crate::server::{Busy, Server};
 
 /// How many lines it can be at work on without their holding each other up.
@@ -33,7 +33,7 @@ impl AtomicUnit {
     /// Gives the cycle of the last update.
     pub fn update(&mut self, at: u64, line: u64, sectors: Sectors, Updates { repeats, float }: Updates) -> u64 {
         let own = line.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - LINES.ilog2());
-        let added = self.adder.serve(at, self.sector.times(sectors.count_ones().max(repeats.into())));
+        let added = self.adder.serve(at, self.sector.times(sector_count(sectors).max(repeats.into())));
         added.max(self.lines[own as usize].serve(at, self.repeat[usize::from(float)].times(repeats)))
     }
 }

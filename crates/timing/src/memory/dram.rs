@@ -4,7 +4,7 @@ use strength_reduce::StrengthReducedU64;
 use warploom_chip::Chip;
 
 use super::sector_time;
-use crate::address::{LINE_BYTES, SECTOR_BYTES, Sectors};
+use crate::address::{LINE_BYTES, SECTOR_BYTES, Sectors, sector_count};
 use crate::cache::Spread;
 use crate::profile::{Count, Tally};
 use crate::server::{Busy, Server};
@@ -99,8 +99,8 @@ impl Dram {
 
     /// The cycle in which the sectors reach the L2.
     pub fn read(&mut self, at: u64, line: u64, sectors: Sectors, tally: &mut Tally) -> u64 {
-        tally.counts[Count::DramReadBytes] += u64::from(sectors.count_ones()) * SECTOR_BYTES;
-        let ((channel, bank, open), burst) = (self.open_row(at, line, tally), self.sector.times(sectors.count_ones()));
+        tally.counts[Count::DramReadBytes] += u64::from(sector_count(sectors)) * SECTOR_BYTES;
+        let ((channel, bank, open), burst) = (self.open_row(at, line, tally), self.sector.times(sector_count(sectors)));
         let (channel, bank) = (&mut self.channels[channel], &mut self.banks[bank]);
         let done = channel.bus.serve(at, burst).max(open + burst.cycles());
         (channel.has_read, bank.last_use) = (true, bank.last_use.max(done));
@@ -110,7 +110,7 @@ impl Dram {
     /// The cycle in which the channel's queue has room for the sectors. Writes cross the bus in batches, and the reads
     /// that come meanwhile wait.
     pub fn write(&mut self, at: u64, line: u64, sectors: Sectors, tally: &mut Tally) -> u64 {
-        let bytes = u64::from(sectors.count_ones()) * SECTOR_BYTES;
+        let bytes = u64::from(sector_count(sectors)) * SECTOR_BYTES;
         tally.counts[Count::DramWriteBytes] += bytes;
         let (channel, bank, open) = self.open_row(at, line, tally);
         let (channel, bank) = (&mut self.channels[channel], &mut self.banks[bank]);

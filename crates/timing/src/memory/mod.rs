@@ -6,15 +6,16 @@
 mod atomics;
 mod dram;
 mod l2;
+mod layout;
 
 use warploom_chip::Chip;
 
-use crate::address::{Region, SECTOR_BYTES, Sectors};
+use crate::address::{Region, SECTOR_BYTES, Sectors, sector_count};
 use crate::profile::{Count, Tally};
 use crate::server::{Busy, Server};
 pub(crate) use dram::Dram;
-pub(crate) use l2::Contents;
-use l2::L2;
+pub(crate) use l2::{Contents, L2, Turnover};
+pub(crate) use layout::{Layout, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -75,7 +76,7 @@ impl Links {
 
     #[inline]
     fn carry(&mut self, link: usize, at: u64, sectors: Sectors) -> u64 {
-        self.servers[link].serve(at, self.sector.times(sectors.count_ones()))
+        self.servers[link].serve(at, self.sector.times(sector_count(sectors)))
     }
 
     fn reset(&mut self) {
@@ -127,10 +128,16 @@ impl MemorySystem {
         self.l2.reset(now);
     }
 
+    #[inline]
+    pub fn prefetch(&self, sm: usize, request: &Request, place: Place) {
+        self.l2.prefetch(self.places[sm].1, request, place);
+    }
+
     /// Gives the cycle in which an SM has the answer to a request that it sends in cycle `at`.
-    pub fn answer(&mut self, sm: usize, at: u64, request: &Request, tally: &mut Tally) -> u64 {
+    #[inline]
+    pub fn answer(&mut self, sm: usize, at: u64, request: &Request, place: Place, tally: &mut Tally) -> u64 {
         let ((gpc, partition), &Request { line, sectors, purpose, .. }) = (self.places[sm], request);
-        let (mut carried, count) = (at, u64::from(sectors.count_ones()));
+        let (mut carried, count) = (at, u64::from(sector_count(sectors)));
         tally.counts[Count::CrossbarRequests] += 1;
         if purpose.brings_data() {
             tally.counts[Count::CrossbarReadSectors] += count;
@@ -149,6 +156,6 @@ impl MemorySystem {
             Purpose::Store => tally.counts[Count::L2WriteSectors] += count,
             Purpose::Fetch | Purpose::Atomic { .. } | Purpose::Fence => {}
         }
-        carried.max(self.l2.serve(partition, at, request, tally)) + self.latency
+        carried.max(self.l2.serve(partition, at, request, place, tally)) + self.latency
     }
 }

@@ -17,6 +17,7 @@ pub use flaw::{Flaw, WhatIf};
 pub use tally::{Count, State, Tally};
 
 /// All that there is of a launch.
+#[derive(Clone)]
 pub struct Timed {
     pub profile: Profile,
     pub detail: Detail,
@@ -47,6 +48,9 @@ pub struct Profile {
     /// In the order in which they ended. It has only the first, or none, unless they were asked for and are few.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blocks: Vec<BlockStay>,
+    /// If its figures are extrapolated, how many of its blocks were timed. That is none if they are an earlier launch's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timed_blocks: Option<u64>,
     /// Here and below, an error says why the launch could not be run again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub what_if: Option<Result<WhatIf, String>>,

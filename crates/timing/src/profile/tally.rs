@@ -18,6 +18,12 @@ impl Tally {
         self.counts.values_mut().zip(other.counts.values()).for_each(|(own, other)| *own = own.saturating_add(*other));
     }
 
+    pub(crate) fn sum_of(tallies: &[Tally]) -> Self {
+        let mut sum = Self::default();
+        tallies.iter().for_each(|tally| sum.add(tally));
+        sum
+    }
+
     pub fn warp_cycles(&self) -> u64 {
         self.states.values().copied().fold(0, u64::saturating_add)
     }

@@ -31,6 +31,8 @@ pub struct Program {
     operands: Vec<u16>,
     /// For each of the engine's steps, the instructions that stand for it.
     pub(crate) expansions: Vec<Range<u32>>,
+    /// For each step, the next that has any.
+    pub(crate) next_pauses: Vec<u32>,
     /// How many names the scoreboard needs.
     pub(crate) names: usize,
     /// For each instruction: its routine and where it came from.
@@ -78,6 +80,7 @@ impl Program {
         let kernel = Arc::new(kernel.with_bodies(machine, &bodies));
         let mut program = Self {
             expansions: vec![0..0; kernel.sites().last().map_or(0, |site| site.step as usize + 1)],
+            next_pauses: Vec::new(),
             kernel: Arc::clone(&kernel),
             instructions: Vec::new(),
             operands: Vec::new(),
@@ -113,6 +116,11 @@ impl Program {
         for address in (1..program.instructions.len()).rev() {
             let [this, next] = [address - 1, address].map(|address| program.instructions[address].guarded_until);
             program.instructions[address - 1].guarded_until = if this == 0 { 0 } else { this.max(next) };
+        }
+        program.next_pauses = vec![0; program.expansions.len()];
+        for step in (1..program.expansions.len()).rev() {
+            let is_pause = !program.expansions[step].is_empty();
+            program.next_pauses[step - 1] = if is_pause { step as u32 } else { program.next_pauses[step] };
         }
         program.arms = program.find_arms(&plain);
         program

@@ -50,7 +50,7 @@ impl Fetcher {
     /// From the second level. Also says whether it had to be asked for.
     #[inline]
     fn line(&mut self, port: &mut Port, running: &mut Running, number: u64, cause: Cause) -> (Fill, bool) {
-        let (line, _) = self.second_level.get(number, number);
+        let (line, _) = self.second_level.get(number);
         let missed = line.present() == 0;
         if missed {
             let Cause { launch, address, at } = cause;
@@ -71,7 +71,7 @@ impl Sm {
     pub(super) fn fetch_code(&mut self, running: &mut Running, offset: u64, in_order: bool, cause: Cause) -> Fill {
         let (fetcher, port) = (&mut self.fetcher, &mut self.ports[Way::Fetch as usize]);
         let (number, end) = ((running.code.start + offset) / LINE_BYTES, running.code.end.div_ceil(LINE_BYTES));
-        let (line, _) = fetcher.instructions.get(number, number);
+        let (line, _) = fetcher.instructions.get(number);
         if line.present() != 0 {
             return Fill { cycle: 0, request: line.fill };
         }
@@ -82,7 +82,7 @@ impl Sm {
                 fetcher.line(port, running, ahead, cause);
             }
         }
-        let (line, _) = fetcher.instructions.get(number, number);
+        let (line, _) = fetcher.instructions.get(number);
         line.add(ALL_SECTORS);
         line.fill = fill.request;
         if in_order && fetcher.prefetched_lines > 0 { fill } else { fill.and(Fill::at(cause.at + fetcher.miss)) }
@@ -93,12 +93,12 @@ impl Sm {
     pub(super) fn fetch_constant(&mut self, running: &mut Running, address: u64, cause: Cause) -> Fill {
         let (fetcher, port) = (&mut self.fetcher, &mut self.ports[Way::Fetch as usize]);
         let number = address / CONSTANT_LINE_BYTES;
-        let (line, _) = fetcher.constants.get(number, number);
+        let (line, _) = fetcher.constants.get(number);
         if line.present() != 0 {
             return Fill { cycle: 0, request: line.fill };
         }
         let (fill, _) = fetcher.line(port, running, address / LINE_BYTES, cause);
-        let (line, _) = fetcher.constants.get(number, number);
+        let (line, _) = fetcher.constants.get(number);
         line.add(ALL_SECTORS);
         line.fill = fill.request;
         fill.and(Fill::at(cause.at + fetcher.miss))

@@ -75,19 +75,23 @@ impl Turn<'_> {
         }
         let counts = &mut running.tallies[address as usize].counts;
         counts[Count::Instructions] += 1;
-        counts[Count::ThreadInstructions] += u64::from((warp.path_lanes | lanes).count_ones());
-        counts[Count::EnabledThreadInstructions] += u64::from(lanes.count_ones());
+        let count = |lanes: u64| if lanes == u64::from(u32::MAX) { 32 } else { u64::from(lanes.count_ones()) };
+        counts[Count::ThreadInstructions] += count(warp.path_lanes | lanes);
+        counts[Count::EnabledThreadInstructions] += count(lanes);
         if lanes != 0
             && let Some((cause, idle)) = warp.paths.follow(address, lanes, instruction.guarded_until != 0)
         {
             running.tallies[cause as usize].counts[Count::IdleLanes] += u64::from(idle);
         }
-        self.scratch.issued += 1;
+        (self.scratch.issued, running.issued) = (self.scratch.issued + 1, running.issued + 1);
 
         let mut stopped = None;
         if steps {
             if matches!(action, Action::Shared(_) | Action::Global(_) | Action::Constant | Action::Sleep) {
                 running.grid.preview(warp.id, warp.step, &mut self.scratch.accesses);
+                if let (Some(witness), Action::Global(access)) = (&mut self.witness, action) {
+                    witness.note_access(&running.machine.memory, &self.scratch.accesses, access);
+                }
             }
             stopped = warp.take_step(running, now)?;
         }
@@ -95,7 +99,8 @@ impl Turn<'_> {
         let hold = if matches!(action, Action::Compute | Action::Branch | Action::Barrier) {
             self.sm.units.gate_mut(warp.scheduler.into(), cost.unit).occupy(now, cost.busy, 0);
             // An access that no lane makes has no result to wait for.
-            let latency = if instruction.action == action { cost.latency } else { 0 };
+            let is_access = !matches!(instruction.action, Action::Compute) && lanes == 0;
+            let latency = if is_access { 0 } else { cost.latency };
             let ready = Ready::new(now + u64::from(latency), cost.delay);
             running.program.operands(instruction).1.iter().for_each(|&name| warp.scoreboard[usize::from(name)] = ready);
             None

@@ -20,14 +20,16 @@ use std::collections::VecDeque;
 
 use slab::Slab;
 use warploom_chip::Chip;
-use warploom_engine::Fault;
 use warploom_engine::stepping::BlockId;
+use warploom_engine::{Fault, prefetch};
 
 use crate::front::{Ideal, Running};
-use crate::memory::Request;
+use crate::memory::{Layout, Place, Request};
+use crate::profile::BlockStay;
+use crate::team::Witness;
 use fetch::Fetcher;
-pub(crate) use memory::Scratch;
 use memory::{CopyUnit, DataPath};
+pub(crate) use memory::{Scratch, bank_passes};
 use port::Port;
 use residency::{Block, Presence};
 use scheduler::Scheduler;
@@ -37,6 +39,8 @@ use warp::Warp;
 pub(crate) use watch::Watch;
 
 pub(crate) const NEVER: u64 = u64::MAX;
+/// Of a warp's scoreboard.
+const PREFETCHED_BYTES: usize = 512;
 
 /// A fault, and the launch that met it.
 pub(crate) type Outcome<T = ()> = Result<T, Box<(u16, Fault)>>;
@@ -48,6 +52,8 @@ pub(crate) struct Arrival {
     pub id: BlockId,
     /// In the order of dealing.
     pub number: u64,
+    /// Its place in the grid, if it is left to the SM to start it in the engine.
+    pub unstarted: Option<u64>,
 }
 
 /// Room that an SM gives back.
@@ -68,24 +74,26 @@ pub(crate) enum Way {
     Fetch,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Sent {
     pub at: u64,
     pub sm: u32,
     pub way: Way,
     pub request: Request,
+    pub place: Place,
 }
 
 /// What the SMs leave for the rest of the chip at the end of a window.
-#[derive(Default)]
 pub(crate) struct Outbox {
+    pub layout: Layout,
     pub sent: Vec<Sent>,
     pub departures: Vec<Departure>,
+    /// Each with its launch.
+    pub stays: Vec<(u16, BlockStay)>,
 }
 
 pub(crate) struct Sm {
-    number: u32,
-    /// The first cycle in which it has anything to do.
-    pub wake: u64,
+    pub number: u32,
     arrivals: VecDeque<Arrival>,
     /// When it can start another warp.
     next_start: u64,
@@ -114,6 +122,8 @@ pub(crate) struct Turn<'a> {
     pub launches: &'a mut Slab<Running>,
     pub scratch: &'a mut Scratch,
     pub outbox: &'a mut Outbox,
+    /// While other SMs run on other host threads.
+    pub witness: Option<Witness<'a>>,
     pub now: u64,
 }
 
@@ -123,7 +133,6 @@ impl Sm {
         let slots = chip.sm.max_warps.div_ceil(schedulers);
         Self {
             number,
-            wake: NEVER,
             arrivals: VecDeque::new(),
             next_start: 0,
             blocks: Slab::new(),
@@ -156,13 +165,32 @@ impl Sm {
     }
 
     pub fn expect(&mut self, arrival: Arrival) {
-        self.wake = self.wake.min(arrival.at);
         self.arrivals.push_back(arrival);
     }
 
     /// Takes the cycle of the answer to the oldest request on that way which has none yet.
     pub fn answer(&mut self, way: Way, request: &Request, done: u64) {
         self.ports[way as usize].answer(request.purpose, done);
+    }
+
+    /// An SM's state has left the host's nearer caches by its next window. Each stage asks for what the next one reads.
+    #[inline]
+    pub fn prefetch(&self, stage: usize, end: u64) {
+        let count = self.schedulers.len();
+        let due = self.schedulers.iter().enumerate().flat_map(|(number, scheduler)| {
+            each(scheduler.expected_before(end)).map(move |seat| &self.warps[seat * count + number])
+        });
+        match stage {
+            0 => {
+                prefetch(self.schedulers.as_ptr().addr(), size_of_val(&self.schedulers[..]));
+                self.units.prefetch();
+            }
+            1 => due.for_each(|warp| prefetch(std::ptr::from_ref(warp).addr(), std::mem::offset_of!(Warp, background))),
+            _ => due.for_each(|warp| {
+                warp.footing.prefetch();
+                prefetch(warp.scoreboard.as_ptr().addr(), size_of_val(&warp.scoreboard[..]).min(PREFETCHED_BYTES));
+            }),
+        }
     }
 
     #[inline]
@@ -193,19 +221,21 @@ impl Turn<'_> {
         }
         self.now = end - 1;
         for way in [Way::Data, Way::Fetch] {
-            let (sm, sent) = (self.sm.number, &mut self.outbox.sent);
-            self.sm.ports[way as usize].send(end, |at, request| sent.push(Sent { at, sm, way, request }));
+            let (sm, Outbox { sent, layout, .. }) = (self.sm.number, &mut *self.outbox);
+            self.sm.ports[way as usize]
+                .send(end, |at, request| sent.push(Sent { at, sm, way, request, place: layout.place(request.line) }));
         }
         Ok(())
     }
 
-    /// Ends a window, once its requests have their answers. `now` is its last cycle.
-    pub fn settle(&mut self) {
+    /// Ends a window, once its requests have their answers. `now` is its last cycle. Gives the first in which
+    /// the SM has anything to do.
+    pub fn settle(&mut self) -> u64 {
         for way in [Way::Data, Way::Fetch] {
             self.deliver(way);
         }
         let due = self.sm.ports.each_mut().map(|port| port.next_due(self.now + 1));
         self.hold_back_accesses();
-        self.sm.wake = due.into_iter().fold(self.sm.next_cycle(), u64::min);
+        due.into_iter().fold(self.sm.next_cycle(), u64::min)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use warploom_chip::Chip;
 
 use super::NEVER;
+use crate::address::sector_count;
 use crate::memory::{Purpose, Request, sector_time};
 use crate::profile::State;
 use crate::server::{Busy, Server};
@@ -191,7 +192,7 @@ impl Port {
 
     #[inline]
     fn time_of(&self, request: &Request) -> Busy {
-        let sectors = if request.purpose.carries_data() { request.sectors.count_ones() } else { 0 };
+        let sectors = if request.purpose.carries_data() { sector_count(request.sectors) } else { 0 };
         self.request.max(self.written_sector.times(sectors))
     }
 }

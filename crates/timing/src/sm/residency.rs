@@ -7,7 +7,7 @@ use super::paths::Paths;
 use super::scheduler::each;
 use super::warp::{Absence, Ready, Warp};
 use super::{Arrival, Departure, Outcome, Turn};
-use crate::profile::{State, WarpTrace};
+use crate::profile::{BlockStay, State, WarpTrace};
 
 pub(super) struct Block {
     id: BlockId,
@@ -34,7 +34,13 @@ pub(super) struct Presence {
 impl Turn<'_> {
     /// Starts the first of the blocks that are on their way.
     pub(super) fn start_block(&mut self) -> Outcome {
-        let Some(Arrival { launch, id, number: dealt, .. }) = self.sm.arrivals.pop_front() else { return Ok(()) };
+        let Some(Arrival { launch, id, number: dealt, unstarted, .. }) = self.sm.arrivals.pop_front() else {
+            return Ok(());
+        };
+        if let Some(index) = unstarted {
+            let started = self.launches[launch.into()].grid.start_claimed(id.cluster, index, &[self.sm.number]);
+            started.map_err(|fault| (launch, fault))?;
+        }
         self.note_arrival(launch);
         let (running, sm, width) = (&mut self.launches[launch.into()], &mut *self.sm, self.chip.warp_width);
         let (block, count) = (sm.blocks.vacant_key(), sm.schedulers.len());
@@ -57,7 +63,17 @@ impl Turn<'_> {
                 let (scheduler, seat, spans) = (vacant.scheduler, vacant.seat, Vec::new());
                 let trace = WarpTrace { scheduler, seat, block: dealt, warp: index, start: since, spans };
                 let tracer = running.watch.as_mut().and_then(|watch| watch.begin(sm.number, trace));
-                *warp = Warp { id, launch, block, since, scoreboard, paths, tracer, ..vacant };
+                *warp = Warp {
+                    id,
+                    launch,
+                    block,
+                    since,
+                    scoreboard,
+                    paths,
+                    tracer,
+                    footing: running.grid.footing(id),
+                    ..vacant
+                };
                 slot as u16
             })
             .collect();
@@ -150,7 +166,7 @@ impl Turn<'_> {
             return self.outbox.departures.extend(frees_warps.then_some(departure));
         }
         let Block { id, number, start, end, .. } = sm.blocks.remove(warp.block.into());
-        running.note_block(number, sm.number, start..end);
+        self.outbox.stays.push((warp.launch, BlockStay(number, sm.number, start, end)));
         let warps = if frees_warps { 1 } else { running.needs.warps };
         self.outbox.departures.push(Departure { at: end, warps, cluster: Some(id.cluster), ..departure });
         if let Some(presence) = sm.presences.iter_mut().find(|presence| presence.launch == running.serial) {

@@ -2,6 +2,7 @@
 //!
 //! A warp is handed to it with the cycle at which its operands are there, so a warp that waits costs nothing.
 
+use smallvec::{SmallVec, smallvec};
 use warploom_chip::timing::Policy;
 
 use super::NEVER;
@@ -50,7 +51,7 @@ pub(super) struct Scheduler {
     starved: u64,
     /// The unit that each warp needs next.
     needs: [Unit; 64],
-    seats: Vec<Seat>,
+    seats: SmallVec<[Seat; 16]>,
     vacant: u64,
 }
 
@@ -70,7 +71,7 @@ impl Scheduler {
             taken: 0,
             starved: 0,
             needs: [Unit::default(); 64],
-            seats: vec![Seat::default(); seats as usize],
+            seats: smallvec![Seat::default(); seats as usize],
             vacant: u64::MAX >> (64 - seats),
         }
     }
@@ -81,6 +82,14 @@ impl Scheduler {
 
     pub fn vacancies(&self) -> u32 {
         self.vacant.count_ones()
+    }
+
+    /// The warps that are ready before that cycle, and perhaps a few more.
+    #[inline]
+    pub fn expected_before(&self, end: u64) -> u64 {
+        let ready = each(self.wanted).map(|unit| self.ready[unit]).chain(each(self.due).map(|cycle| self.soon[cycle]));
+        let later = each(self.later).map(|seat| u64::from(self.seats[seat].ready_at < end) << seat);
+        ready.chain(later).fold(0, |all, warps| all | warps)
     }
 
     /// Gives a new warp a seat.

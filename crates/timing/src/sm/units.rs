@@ -53,6 +53,11 @@ impl Units {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self) {
+        warploom_engine::prefetch(self.gates.as_ptr().addr(), size_of_val(&self.gates[..]));
+    }
+
     pub fn reset(&mut self) {
         self.gates.fill(Gate::default());
     }

@@ -33,7 +33,7 @@ impl Turn<'_> {
             Some(next) => next,
             None => running.grid.advance(warp.id, None, self.now).map_err(|fault| (warp.launch, fault))?,
         };
-        let Next::At { step, lanes } = next else {
+        let Next::At { step, lanes, done_until } = next else {
             self.stop(slot, next)?;
             return Ok(false);
         };
@@ -45,6 +45,7 @@ impl Turn<'_> {
             (warp.end, warp.lanes, warp.next) = (expansion.start, 0, Some(next));
         } else {
             (warp.address, warp.end, warp.step, warp.lanes) = (expansion.start, expansion.end, step, lanes);
+            warp.done_until = done_until;
         }
         Ok(true)
     }

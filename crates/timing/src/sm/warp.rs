@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use warploom_engine::stepping::{Next, WarpId};
+use warploom_engine::stepping::{Footing, Next, WarpId};
 
 use super::Outcome;
 use super::paths::Paths;
@@ -67,13 +67,17 @@ impl Groups {
     }
 }
 
+/// What every instruction uses comes first.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Warp {
     /// The instruction that it issues next, and the end of that one's expansion.
     pub address: u32,
     pub end: u32,
     /// The engine's step for that expansion.
     pub step: u32,
+    /// The engine has taken the steps before this one already.
+    pub done_until: u32,
     /// The lines of code that it has fetched end here, and start one line earlier.
     pub fetched_until: u32,
     /// None for a guarded instruction that the warp's path steps over.
@@ -100,10 +104,11 @@ pub(super) struct Warp {
     pub pending_loads: u32,
     /// When the last of the others ends, and its last store has passed the L1.
     pub accesses_end: u64,
+    pub tracer: Option<Box<Tracer>>,
+    pub footing: Footing,
+    pub paths: Paths,
     /// By `Background`.
     pub background: [Groups; 3],
-    pub paths: Paths,
-    pub tracer: Option<Box<Tracer>>,
 }
 
 impl Warp {
@@ -126,6 +131,11 @@ impl Warp {
     /// Has the engine carry out its present instruction. Gives where it has stopped, if it has.
     #[inline(always)]
     pub fn take_step(&mut self, running: &mut Running, now: u64) -> Outcome<Option<Next>> {
+        if self.step < self.done_until {
+            let step = running.program.next_pauses[self.step as usize];
+            self.next = Some(Next::At { step, lanes: self.lanes, done_until: self.done_until });
+            return Ok(None);
+        }
         self.next = Some(running.grid.advance(self.id, Some(self.step), now).map_err(|fault| (self.launch, fault))?);
         Ok(self.next.take_if(|next| !matches!(next, Next::At { .. })))
     }

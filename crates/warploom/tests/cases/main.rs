@@ -14,16 +14,18 @@ use case::Case;
 const PATH_VARIABLE: &str = "WARPLOOM_VECTOR";
 const SCRATCH_BYTES: usize = 4096;
 
-/// The vector path is chosen by the environment, so the test runs itself once for each.
+/// The vector path and the tier are chosen by the environment, so the test runs itself once for each.
 #[test]
 fn text_cases() {
     if env::var_os(PATH_VARIABLE).is_some() {
         return run_all();
     }
-    for path in Path::available() {
-        let output = Command::new(env::current_exe().unwrap()).env(PATH_VARIABLE, path.name()).output().unwrap();
+    let compiled = Path::available().pop().map(|best| (best, "compiler"));
+    for (path, tier) in Path::available().into_iter().map(|path| (path, "interpreter")).chain(compiled) {
+        let settings = [(PATH_VARIABLE, path.name()), ("WARPLOOM_TIER", tier)];
+        let output = Command::new(env::current_exe().unwrap()).envs(settings).output().unwrap();
         let text = [output.stdout, output.stderr].concat();
-        assert!(output.status.success(), "on {path:?}:\n{}", String::from_utf8_lossy(&text));
+        assert!(output.status.success(), "on {path:?}, {tier}:\n{}", String::from_utf8_lossy(&text));
     }
 }
 

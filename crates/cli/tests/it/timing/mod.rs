@@ -3,6 +3,8 @@
 mod classics;
 mod counters;
 mod presets;
+mod sampling;
+mod threads;
 mod timeline;
 
 use std::collections::BTreeMap;

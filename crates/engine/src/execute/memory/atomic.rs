@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64};
 use portable_atomic::AtomicU128;
 use warploom_ir::Type;
 use warploom_ir::op::{Access, AtomicOp};
+use warploom_native::Updater;
 
 use super::locate::{Place, Request};
 use super::transfer::{read_whole, write_whole};
 use crate::code::General;
-use crate::execute::registers::by_set;
+use crate::execute::registers::{by_set, for_lanes};
 use crate::execute::{Core, Outcome, Warp, each};
 use crate::meaning::combine;
 use crate::memory::Window;
@@ -158,6 +159,64 @@ unsafe fn replace(host: *mut u8, bytes: u32, old: u64, new: u64) -> bool {
             8 => AtomicU64::from_ptr(host.cast()).compare_exchange_weak(old, new, SeqCst, SeqCst).is_ok(),
             4 => AtomicU32::from_ptr(host.cast()).compare_exchange_weak(old as u32, new as u32, SeqCst, SeqCst).is_ok(),
             _ => AtomicU16::from_ptr(host.cast()).compare_exchange_weak(old as u16, new as u16, SeqCst, SeqCst).is_ok(),
+        }
+    }
+}
+
+/// What compiled code calls for an atomic whose result is not used.
+pub(crate) fn updater(op: AtomicOp, ty: Type, in_global: bool) -> Option<Updater> {
+    macro_rules! listed {
+        ($($op:ident $ty:ident $(| $twin:ident)? as $operand:ty),*) => {
+            match (op, ty, in_global) {
+                $((AtomicOp::$op, Type::$ty $(| Type::$twin)?, false) => Some(listed!(@one $op $ty $operand, false)),
+                (AtomicOp::$op, Type::$ty $(| Type::$twin)?, true) => Some(listed!(@one $op $ty $operand, true)),)*
+                _ => None,
+            }
+        };
+        (@one $op:ident $ty:ident $operand:ty, $in_global:literal) => {{
+            unsafe extern "C" fn update(base: *mut u8, offsets: &[u32; LANES], operands: *const u8, lanes: u32) {
+                // SAFETY: compiled code has checked the places, and staged a row of the type's class.
+                unsafe {
+                    let operands = &*operands.cast::<[$operand; LANES]>();
+                    update_listed(AtomicOp::$op, Type::$ty, $in_global, base, offsets, |lane| operands[lane].into(), lanes)
+                }
+            }
+            update as Updater
+        }};
+    }
+    listed!(
+        Add U32 | S32 as u32, Add U64 as u64, Add F32 as u32, Add F64 as u64, Min U32 as u32, Min S32 as u32,
+        Max U32 as u32, Max S32 as u32, And U32 as u32, Or U32 as u32, Xor U32 as u32
+    )
+}
+
+/// # Safety
+/// As for [`update`].
+#[inline(always)]
+unsafe fn update_listed(
+    op: AtomicOp,
+    ty: Type,
+    in_global: bool,
+    base: *mut u8,
+    offsets: &[u32; LANES],
+    operand: impl Fn(usize) -> u64,
+    lanes: u32,
+) {
+    let place = |lane: usize| base.wrapping_add(offsets[lane] as usize);
+    // SAFETY: the caller's promise.
+    unsafe {
+        if in_global {
+            let (places, operands) = (std::array::from_fn(place), std::array::from_fn(operand));
+            update_as(op, ty, &Updates { places, operands, replacements: [0; LANES], mask: lanes, global: lanes });
+        } else {
+            for_lanes(
+                lanes,
+                #[inline(always)]
+                |lane| {
+                    let new = combine(op, ty, read_whole(place(lane), ty.bytes()) as u64, operand(lane), 0, false);
+                    write_whole(place(lane), ty.bytes(), new.into());
+                },
+            );
         }
     }
 }

@@ -9,11 +9,11 @@ mod stack;
 mod transfer;
 mod windows;
 
+pub(crate) use atomic::updater;
 pub(crate) use by_row::TransferFn;
 pub(super) use locate::Request;
 pub(crate) use stack::MAX_STACK_BYTES;
 pub(super) use stack::Stack;
-pub(super) use transfer::order_of;
 pub(super) use windows::Windows;
 
 use std::sync::atomic::{Ordering, fence};

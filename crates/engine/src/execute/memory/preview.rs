@@ -1,7 +1,7 @@
 //! Tells which addresses a paused warp is about to access.
 
-use warploom_ir::Space;
-use warploom_ir::op::{Access, MatrixOp, MemoryOp, Op};
+use warploom_ir::op::{Access, MatrixOp, MemoryOp, Op, Order};
+use warploom_ir::{Class, Space};
 
 use crate::address;
 use crate::code::{Operand, Step};
@@ -18,8 +18,9 @@ impl Core<'_> {
         self.enter_warp(warp.index);
         self.enter_frame(warp, group.frame);
         for (set, _) in by_set(group.lanes) {
-            into.addresses[set * LANES..][..LANES].copy_from_slice(&self.addresses_of(&base, access, set));
+            self.write_addresses(&base, access, set, &mut into.addresses.as_chunks_mut().0[set]);
         }
+        into.is_ordered = access.order != Order::Weak;
         match access.space {
             Space::Global => into.global = group.lanes,
             Space::Shared | Space::Cluster => into.shared = group.lanes,
@@ -40,6 +41,22 @@ impl Core<'_> {
             }
         }
     }
+
+    /// As [`Core::addresses_of`], in place.
+    #[inline]
+    fn write_addresses(&self, base: &Operand, access: Access, set: usize, into: &mut [u64; LANES]) {
+        let row = self.registers.row(base, set);
+        // SAFETY: it is a row of its class.
+        unsafe {
+            if base.class == Class::Wide {
+                let bases = into.iter_mut().zip(&*row.cast::<[u64; LANES]>());
+                bases.for_each(|(into, base)| *into = base.wrapping_add_signed(access.offset.into()));
+            } else {
+                let bases = into.iter_mut().zip(&*row.cast::<[u32; LANES]>());
+                bases.for_each(|(into, base)| *into = base.wrapping_add_signed(access.offset).into());
+            }
+        }
+    }
 }
 
 /// For an asynchronous copy, its source; for a sleep, its length.
@@ -48,7 +65,9 @@ fn address_operand(step: &Step) -> Option<(Operand, Access)> {
     match step {
         Step::Transfer(transfer) => Some((transfer.address, transfer.access)),
         Step::General(step) => match step.op {
-            Op::Memory(MemoryOp::Atomic(_, access) | MemoryOp::Atomic128(_, access)) => Some((step.args[0], access)),
+            Op::Memory(MemoryOp::Atomic(_, access) | MemoryOp::Atomic128(_, access)) => {
+                Some((step.args[0], Access { order: Order::Relaxed, ..access }))
+            }
             Op::Memory(MemoryOp::AsyncCopy { .. }) => Some((step.args[1], plain(Space::Global))),
             Op::Matrix(MatrixOp::Load { space, .. } | MatrixOp::Store { space, .. }) => {
                 Some((step.args[0], plain(space)))

@@ -57,6 +57,11 @@ impl Stack {
         Ok(start)
     }
 
+    /// The rows of the kernel's own variables, until the stack next grows.
+    pub fn own_rows(&mut self, run: &Run) -> *mut u8 {
+        self.rows(run, 0, run.kernel.own_local_bytes.div_ceil(4) as usize).as_mut_ptr().cast()
+    }
+
     /// All lanes' words from an address on, `count` of each.
     #[inline]
     fn rows(&mut self, run: &Run, address: u32, count: usize) -> &mut [u32] {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering, fence};
 
 use portable_atomic::AtomicU128;
-use warploom_ir::op::{Access, CachePolicy, Order};
+use warploom_ir::op::{Access, Order};
 use warploom_ir::{Class, Space, Type};
 
 use super::locate::{Place, Request};
@@ -15,18 +15,12 @@ use crate::execute::{Core, Outcome, Warp, each};
 use crate::memory::Window;
 use crate::vector::{LANES, Path};
 
-/// A load that goes past every cache is there to see other threads' writes.
-pub(in crate::execute) fn order_of(access: Access) -> Order {
-    if access.cache == CachePolicy::Uncached && access.order == Order::Weak { Order::Relaxed } else { access.order }
-}
-
 impl Transfer {
     pub fn new(mut access: Access, store: bool, address: Operand, elements: &[Operand], site: u32, path: Path) -> Self {
-        access.order = order_of(access);
-        // Blocks publish a flag and a value in one access and count on its being whole, which a row does not promise.
-        let coherent = access.order != Order::Weak || access.cache == CachePolicy::SecondLevel;
+        access.order = access.order_in_effect();
         let global = matches!(access.space, Space::Generic | Space::Global);
-        let contended = coherent && elements.len() > 1 && global;
+        // A row does not promise that.
+        let contended = access.must_be_whole(elements.len());
         let read_only = store && matches!(access.space, Space::Param | Space::Constant);
         let by_row = by_row::function(store, address.class, access.ty, elements.len(), path);
         Self {
@@ -157,7 +151,7 @@ impl Core<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn address_of(&self, base: Operand, access: Access, lane: u32) -> u64 {
+    pub(in crate::execute) fn address_of(&self, base: Operand, access: Access, lane: u32) -> u64 {
         let address = self.registers.get(base, lane).wrapping_add_signed(access.offset.into());
         if base.class == Class::Wide { address } else { address & u64::from(u32::MAX) }
     }

@@ -66,7 +66,7 @@ impl Windows {
 
 impl Core<'_> {
     /// A window that holds an address, in the addresses of its space. The stack and other blocks' memory have none.
-    pub(super) fn window_around(&mut self, space: Space, address: u64, write: bool) -> Option<Window> {
+    pub(in crate::execute) fn window_around(&mut self, space: Space, address: u64, write: bool) -> Option<Window> {
         let memory = &self.run.machine.memory;
         let (found, resolved) = address::resolve(space, address, memory);
         let window = match found {

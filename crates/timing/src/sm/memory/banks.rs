@@ -1,13 +1,15 @@
 //! How many passes through the banks a warp's addresses need.
 
 use warploom_chip::timing::Shared;
+use warploom_engine::stepping::Accesses;
 
+use crate::program::{Access, Direction};
 use crate::sm::scheduler::each;
 
 const WORD_BYTES: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Passes {
+pub(crate) struct Passes {
     pub all: u32,
     /// With no two lanes in one bank.
     pub fewest: u32,
@@ -24,6 +26,18 @@ pub(super) enum Sharing {
     Neighbours,
 }
 
+/// Of the lanes that go to shared memory.
+#[inline]
+pub(crate) fn bank_passes(accesses: &Accesses, access: Access, banks: &Shared) -> Passes {
+    let sharing = match access.direction {
+        Direction::Load | Direction::Copy => Sharing::Neighbours,
+        Direction::Store => Sharing::Word,
+        _ if access.merges => Sharing::Word,
+        _ => Sharing::None,
+    };
+    passes(&accesses.addresses, accesses.shared & u64::MAX >> (64 - access.lanes), access.bytes, banks, sharing)
+}
+
 /// Lanes go in groups that could use each bank once: a warp for words, a quarter for 16 bytes.
 #[inline]
 pub(super) fn passes(addresses: &[u64; 64], lanes: u64, bytes: u8, banks: &Shared, sharing: Sharing) -> Passes {
@@ -35,12 +49,13 @@ pub(super) fn passes(addresses: &[u64; 64], lanes: u64, bytes: u8, banks: &Share
     let may_double = sharing == Sharing::Neighbours && banks.pairs_lanes && pieces < banks.banks;
     let doubled = may_double && (pairs(1) || pairs(2));
     let (group, mut left) = (pieces << u32::from(doubled), lanes);
+    let (piece_shift, row_shift) = (piece_bytes.ilog2(), row_bytes.ilog2());
     let mut passes = Passes { all: 0, fewest: 0 };
     while left != 0 {
         let members = left & (u64::MAX >> (64 - group)) << (left.trailing_zeros() & !(group - 1));
         let place = |lane: usize| {
             let address = addresses[lane] as u32;
-            ((address >> piece_bytes.ilog2() & (pieces - 1)) as usize % 64, address >> row_bytes.ilog2())
+            ((address >> piece_shift & (pieces - 1)) as usize % 64, address >> row_shift)
         };
         passes.all += fullest_bank(members, place, sharing != Sharing::None);
         passes.fewest += 1;
@@ -52,11 +67,18 @@ pub(super) fn passes(addresses: &[u64; 64], lanes: u64, bytes: u8, banks: &Share
 /// The most rows that one bank has to read. `place` gives a lane's bank and row.
 #[inline]
 fn fullest_bank(lanes: u64, place: impl Fn(usize) -> (usize, u32), shares: bool) -> u32 {
-    if each(lanes).fold(0u64, |banks, lane| banks | 1 << place(lane).0).count_ones() == lanes.count_ones() {
+    let (mut asked, mut rows) = (0u64, [0u32; 64]);
+    let is_simple = each(lanes).all(|lane| {
+        let (bank, row) = place(lane);
+        let is_first = asked >> bank & 1 == 0;
+        asked |= 1 << bank;
+        is_first | (shares & (std::mem::replace(&mut rows[bank], row) == row))
+    });
+    if is_simple {
         return 1;
     }
-    // For each bank: the lanes that were first to ask it for a row, and the highest of those rows.
-    let (mut askers, mut highest, mut most) = ([0u64; 64], [0u32; 64], 1);
+    // For each bank: the lanes that were first to ask it for a row, how many they are, and the highest of those rows.
+    let (mut askers, mut counts, mut highest, mut most) = ([0u64; 64], [0u8; 64], [0u32; 64], 1);
     for lane in each(lanes) {
         let (bank, row) = place(lane);
         let is_read = askers[bank] != 0
@@ -65,7 +87,8 @@ fn fullest_bank(lanes: u64, place: impl Fn(usize) -> (usize, u32), shares: bool)
         if !is_read {
             askers[bank] |= 1 << lane;
             highest[bank] = highest[bank].max(row);
-            most = most.max(askers[bank].count_ones());
+            counts[bank] += 1;
+            most = most.max(counts[bank].into());
         }
     }
     most

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use warploom_chip::timing::Coalescing;
 
-use crate::address::{ALL_SECTORS, LINE_BYTES, SECTOR_BYTES, Sectors, widen};
+use crate::address::{ALL_SECTORS, LINE_BYTES, SECTOR_BYTES, Sectors, sector_count, widen};
 use crate::sm::scheduler::each;
 
 const HALF_WARP: usize = 16;
@@ -69,14 +69,18 @@ impl Lines {
     }
 
     pub fn sectors(&self) -> u64 {
-        self.all.iter().map(|wanted| u64::from(wanted.sectors.count_ones())).sum()
+        self.all.iter().map(|wanted| u64::from(sector_count(wanted.sectors))).sum()
     }
 
     #[inline]
     pub fn coalesce(&mut self, rule: Coalescing, addresses: &[u64; 64], lanes: u64, bytes: u8) {
         self.clear();
         if rule == Coalescing::Sectors {
-            return each(lanes).for_each(|lane| self.add(addresses[lane]));
+            let mut last = u64::MAX;
+            let sectors = each(lanes).map(|lane| addresses[lane] / SECTOR_BYTES);
+            return sectors
+                .filter(|&it| std::mem::replace(&mut last, it) != it)
+                .for_each(|it| self.add(it * SECTOR_BYTES));
         }
         for half in (0..64).step_by(HALF_WARP).map(|first| lanes & 0xFFFF << first).filter(|&half| half != 0) {
             let first = self.all.len();

@@ -1,9 +1,10 @@
 //! The first-level cache, and the texture cache where that is separate.
 
+use smallvec::SmallVec;
 use warploom_chip::Chip;
 
 use super::coalesce::Wanted;
-use crate::address::{Region, widen};
+use crate::address::{Region, sector_count, widen};
 use crate::cache::Cache;
 use crate::memory::{Purpose, Request, Updates};
 use crate::profile::Count;
@@ -86,16 +87,23 @@ impl Turn<'_> {
             port.push(trip.at, request)
         };
         let (mut fill, mut hits) = (Fill::at(trip.at + if cache.is_some() { trip.latency.into() } else { 0 }), 0);
-        for &Wanted { line: number, sectors, repeats } in &lines.all {
+        let set_of = |cache: &Cache, wanted: &Wanted| {
+            let set = cache.set_of(wanted.line);
+            cache.prefetch(set);
+            set
+        };
+        let sets: SmallVec<[u32; 32]> =
+            cache.as_ref().map_or_else(SmallVec::new, |cache| lines.all.iter().map(|it| set_of(cache, it)).collect());
+        for (index, &Wanted { line: number, sectors, repeats }) in lines.all.iter().enumerate() {
             let purpose = purpose_of(repeats);
             // The host may change its memory at any time.
             let Some(cache) = cache.as_mut().filter(|_| !Region::Host.holds_line(number)) else {
                 fill = fill.and(send(number, sectors, purpose));
                 continue;
             };
-            let (line, evicted) = cache.get(number, number);
+            let (line, evicted) = cache.get_in(sets[index], number);
             let missing = sectors & !line.present();
-            hits += (sectors & !missing).count_ones();
+            hits += sector_count(sectors & !missing);
             if evicted.dirty() != 0 {
                 send(evicted.number(), evicted.dirty(), Purpose::Store);
             }

@@ -11,6 +11,7 @@ mod texture;
 
 use warploom_engine::stepping::Accesses;
 
+pub(crate) use banks::bank_passes;
 pub(super) use bulk::CopyUnit;
 pub(super) use l1::DataPath;
 

@@ -1,6 +1,6 @@
 //! Shared memory.
 
-use super::banks::{Sharing, passes};
+use super::banks::bank_passes;
 use super::coalesce::repeated;
 use crate::profile::{Count, State};
 use crate::program::{Access, Direction, Unit};
@@ -41,26 +41,16 @@ impl Turn<'_> {
         use Count::*;
         let (timing, accesses, warp) = (&self.chip.timing, &self.scratch.accesses, &self.sm.warps[slot]);
         let shared = &timing.shared;
-        let atomic = [SharedAtomicRequests, SharedAtomicWavefronts, SharedAtomicConflicts];
-        let (sharing, pass_cycles, [requests, wavefronts, conflicts]) = match access.direction {
-            Direction::Load | Direction::Copy => (
-                Sharing::Neighbours,
-                shared.pass_cycles,
-                [SharedLoadRequests, SharedLoadWavefronts, SharedLoadConflicts],
-            ),
-            Direction::Store => {
-                (Sharing::Word, shared.pass_cycles, [SharedStoreRequests, SharedStoreWavefronts, SharedStoreConflicts])
+        let (pass_cycles, [requests, wavefronts, conflicts]) = match access.direction {
+            Direction::Load | Direction::Copy => {
+                (shared.pass_cycles, [SharedLoadRequests, SharedLoadWavefronts, SharedLoadConflicts])
             }
-            _ if access.merges => (Sharing::Word, shared.atomic_cycles, atomic),
-            _ => (Sharing::None, shared.atomic_cycles, atomic),
+            Direction::Store => {
+                (shared.pass_cycles, [SharedStoreRequests, SharedStoreWavefronts, SharedStoreConflicts])
+            }
+            _ => (shared.atomic_cycles, [SharedAtomicRequests, SharedAtomicWavefronts, SharedAtomicConflicts]),
         };
-        let mut needed = passes(
-            &accesses.addresses,
-            accesses.shared & u64::MAX >> (64 - access.lanes),
-            access.bytes,
-            shared,
-            sharing,
-        );
+        let mut needed = bank_passes(accesses, access, shared);
         if if requests == SharedAtomicRequests { self.ideal.no_collisions } else { self.ideal.no_conflicts } {
             needed.all = needed.fewest;
         }

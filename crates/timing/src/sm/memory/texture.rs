@@ -13,6 +13,7 @@ impl Turn<'_> {
         let cost = self.cost(slot);
         let (scratch, warp) = (&mut *self.scratch, &self.sm.warps[slot]);
         self.launches[warp.launch.into()].grid.take_texels(&mut scratch.texels);
+        self.witness.iter_mut().for_each(|witness| witness.note_texels(&scratch.texels));
         scratch.lines.clear();
         scratch.texels.iter().for_each(|&texel| scratch.lines.add(texel));
         let passes = (scratch.texels.len() as u32).div_ceil(TEXELS_IN_A_PASS * warp.lanes.count_ones());

@@ -1,0 +1,82 @@
+//! `--sample` against the full run.
+
+use std::collections::BTreeMap;
+
+use super::assert_within;
+use crate::support::{Build, Finish, Outcome, profile, scratch};
+
+const CHIP: &str = "--set sm_count=2 --set gpc_count=1";
+const CYCLES: &str = "gpc__cycles_elapsed.max";
+
+type Row = BTreeMap<String, String>;
+
+fn run(case: &str, options: &str) -> (Outcome, Vec<Row>) {
+    let (folder, program) = (scratch(), Build::of("timing/large.cu").compile());
+    let mut command = profile(&format!("{CHIP} {options} --csv table.csv"), program);
+    let outcome = command.arg(case).current_dir(folder.path()).finish();
+    let rows =
+        csv::Reader::from_path(folder.path().join("table.csv")).unwrap().deserialize().map(Result::unwrap).collect();
+    (outcome, rows)
+}
+
+/// Gives what the sampled run says, and which of its launches are marked.
+#[track_caller]
+fn compare(case: &str, options: &str, metrics: &[&str]) -> (String, Vec<bool>) {
+    let [(whole, expected), (sampled, got)] = ["", "--sample"].map(|sample| run(case, &format!("{options} {sample}")));
+    assert_eq!((&sampled.stdout, got.len()), (&whole.stdout, expected.len()), "{sampled}");
+    assert!(expected.iter().all(|row| row["sampled"] == "0") && !whole.stderr.contains("sampled"), "{whole}");
+    for (expected, got) in expected.iter().zip(&got) {
+        for &metric in metrics {
+            let [expected, got] = [expected, got].map(|row| row[metric].parse::<f64>().unwrap());
+            assert_within(got / expected, 0.97..=1.03, &format!("{case}'s {metric}"));
+        }
+    }
+    (sampled.stderr, got.iter().map(|row| row["sampled"] == "1").collect())
+}
+
+fn timed_blocks(said: &str) -> u32 {
+    let (_, rest) = said.split_once("(sampled: ").unwrap_or_else(|| panic!("{said}"));
+    rest.split_once(" of 805 blocks timed)").unwrap().0.parse().unwrap()
+}
+
+#[test]
+fn a_few_waves_stand_for_a_grid_whether_its_blocks_are_alike_or_not() {
+    for case in ["even", "rising"] {
+        let (said, marks) =
+            compare(case, "", &[CYCLES, "smsp__inst_executed.sum", "lts__t_sectors_srcunit_tex_op_write.sum"]);
+        assert!(timed_blocks(&said) < 805 / 10 && marks == [true] && said.contains("launch 0, sampled"), "{said}");
+    }
+}
+
+#[test]
+fn writing_back_that_begins_late_is_counted() {
+    let small = "--set memory.l2_bytes=2621440 --set clocks.memory_mhz=60 --set timing.dram.channels=2";
+    let (said, _) = compare("stream", small, &[CYCLES, "dram__bytes_read.sum", "dram__bytes_write.sum"]);
+    assert!(timed_blocks(&said) < 805 / 4, "{said}");
+}
+
+#[test]
+fn blocks_that_wait_for_earlier_ones_finish() {
+    assert_eq!(compare("chained", "", &[]).1, [true]);
+}
+
+#[test]
+fn a_launch_is_timed_again_when_its_work_changes() {
+    let (said, marks) = compare("repeated", "", &[CYCLES, "smsp__inst_executed.sum"]);
+    assert!(marks.iter().filter(|&&is_sampled| is_sampled).count() > marks.len() * 3 / 4, "{said}");
+    assert!(said.contains("(sampled: as an earlier launch)") && marks[24..26] == [false; 2], "{said}");
+}
+
+#[test]
+fn a_sample_does_not_depend_on_threads() {
+    let chip = "--set sm_count=4 --set gpc_count=2 --sample";
+    let [one, two] = [1, 2].map(|threads| run("even", &format!("{chip} --threads {threads}")).1);
+    assert!(one == two && one[0]["sampled"] == "1");
+}
+
+#[test]
+fn a_fault_in_a_block_that_is_not_timed_is_reported() {
+    let (outcome, rows) = run("faulting", "--sample");
+    outcome.says("illegal address in kernel faulting").says("of block (796,0,0)");
+    assert!(rows.is_empty());
+}
