@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compares `warploom profile --sample` with the full run, on grids of so many waves.
 
-    cargo build --release
-    benchmarks/compare_sample.py [--waves N] [--gpu NAME]
+cargo build --release
+benchmarks/compare_sample.py [--waves N] [--gpu NAME]
 """
 
 from __future__ import annotations

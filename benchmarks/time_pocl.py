@@ -33,28 +33,27 @@ def sparse_matrix(n: int) -> list[Any]:
 def problem(kernel: str, n: int) -> tuple[tuple[int, ...], tuple[int, ...], list[Any]]:
     """The global size, the local size and the arguments, of which the last is the output."""
     blocks, side, size = (n + 255) // 256, (n + 15) // 16 * 16, np.int32(n)
-    match kernel:
-        case "saxpy":
-            return (blocks * 256,), (256,), [size, np.float32(2), ramp(n, 251), ramp(n, 127)]
-        case "sgemm":
-            return (n, n), (16, 16), [size, ramp(n * n, 7), ramp(n * n, 5), np.zeros(n * n, np.float32)]
-        case "mandelbrot":
-            step = np.float32(3) / np.float32(n)
-            return (side, side), (16, 16), [size, step, np.int32(256), np.zeros(n * n, np.int32)]
-        case "reduce":
-            return (blocks * 256,), (256,), [size, ramp(n, 251), np.zeros(blocks, np.float32)]
-        case "stencil":
-            return (n, n), (32, 8), [size, noise((n + 2) ** 2, 1000, np.float32), np.zeros(n * n, np.float32)]
-        case "nbody":
-            return (n,), (128,), [size, noise(4 * n, 1000, np.float32), np.zeros(n, np.float32)]
-        case "histogram":
-            return (528 * 256,), (256,), [size, noise(n, 2**32 - 1, np.uint32), np.zeros(256, np.uint32)]
-        case "sort":
-            return (n // 2,), (256,), [noise(n, 1 << 24, np.uint32), np.zeros(n, np.uint32)]
-        case "spmv":
-            return (n,), (128,), [*sparse_matrix(n), ramp(n, 251), np.zeros(n, np.float32)]
-        case "scan":
-            return (n,), (256,), [noise(n, 1000, np.uint32), np.zeros(n, np.uint32)]
+    if kernel == "saxpy":
+        return (blocks * 256,), (256,), [size, np.float32(2), ramp(n, 251), ramp(n, 127)]
+    if kernel == "sgemm":
+        return (n, n), (16, 16), [size, ramp(n * n, 7), ramp(n * n, 5), np.zeros(n * n, np.float32)]
+    if kernel == "mandelbrot":
+        step = np.float32(3) / np.float32(n)
+        return (side, side), (16, 16), [size, step, np.int32(256), np.zeros(n * n, np.int32)]
+    if kernel == "reduce":
+        return (blocks * 256,), (256,), [size, ramp(n, 251), np.zeros(blocks, np.float32)]
+    if kernel == "stencil":
+        return (n, n), (32, 8), [size, noise((n + 2) ** 2, 1000, np.float32), np.zeros(n * n, np.float32)]
+    if kernel == "nbody":
+        return (n,), (128,), [size, noise(4 * n, 1000, np.float32), np.zeros(n, np.float32)]
+    if kernel == "histogram":
+        return (528 * 256,), (256,), [size, noise(n, 2**32 - 1, np.uint32), np.zeros(256, np.uint32)]
+    if kernel == "sort":
+        return (n // 2,), (256,), [noise(n, 1 << 24, np.uint32), np.zeros(n, np.uint32)]
+    if kernel == "spmv":
+        return (n,), (128,), [*sparse_matrix(n), ramp(n, 251), np.zeros(n, np.float32)]
+    if kernel == "scan":
+        return (n,), (256,), [noise(n, 1000, np.uint32), np.zeros(n, np.uint32)]
     sys.exit(f"there is no kernel {kernel}")
 
 

@@ -125,6 +125,16 @@ pub struct Timing {
     pub sample: bool,
 }
 
+impl Timing {
+    pub fn check(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            !self.sample || self.cache_control == CacheControl::All,
+            "--sample cannot be used with --cache-control none: what is not timed leaves nothing in the caches"
+        );
+        Ok(())
+    }
+}
+
 /// What can be made of a profile, also later.
 #[derive(Args)]
 pub struct Files {

@@ -8,6 +8,10 @@ const FRACTION: u32 = 10;
 pub(crate) struct Busy(u64);
 
 impl Busy {
+    pub fn ticks(self) -> u64 {
+        self.0
+    }
+
     pub const fn whole(cycles: u64) -> Self {
         Self(cycles << FRACTION)
     }

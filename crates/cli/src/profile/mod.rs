@@ -22,6 +22,7 @@ use outputs::Outputs;
 pub use saved::{Compare, Report, compare, report};
 
 pub fn profile(options: Profile) -> Result<ExitCode> {
+    options.timing.check()?;
     let chip = options.target.chip()?;
     let cpu = options.cpu.as_deref().map(Cpu::load).transpose()?.or_else(|| options.versus_cpu.then(Cpu::default));
     let program = Path::new(&options.target.command[0]);

@@ -35,6 +35,7 @@ pub use slurm::{TASK_VERB, task};
 use tables::Results;
 
 pub fn sweep(options: Options) -> Result<ExitCode> {
+    options.timing.check()?;
     let grid = Grid::new(&options.gpu, &options.set)?;
     match options.executor {
         Executor::Slurm => slurm::check_installed()?,

@@ -43,7 +43,7 @@ pub struct Options {
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true, value_parser = words)]
     pub sbatch: Vec<Words>,
     #[command(flatten)]
-    timing: Timing,
+    pub timing: Timing,
     /// A program, a script or a .cu file, and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,

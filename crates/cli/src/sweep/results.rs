@@ -29,6 +29,7 @@ pub enum Outcome {
     /// With a value for each metric, unless no launch was timed.
     Done {
         launches: usize,
+        is_sampled: bool,
         values: Option<Vec<f64>>,
     },
     Failed {
@@ -80,7 +81,8 @@ impl Outcome {
     pub fn of(slot: &Slot, metrics: &[Metric]) -> Self {
         if let Some(table) = slot.launches() {
             let values = (!table.rows.is_empty()).then(|| metrics.iter().map(|metric| table.value(metric)).collect());
-            return Self::Done { launches: table.rows.len(), values };
+            let is_sampled = table.column("sampled").any(|mark| mark != 0.0);
+            return Self::Done { launches: table.rows.len(), is_sampled, values };
         }
         let Some(how) = slot.failure() else { return Self::Unfinished };
         let excerpt = telling_line(&slot.log()).map(|line| format!(": {line}"));
@@ -93,6 +95,10 @@ impl Outcome {
             Self::Failed { .. } => "failed",
             Self::Unfinished => "unfinished",
         }
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        matches!(self, Self::Done { is_sampled: true, .. })
     }
 
     pub fn cause(&self) -> Option<&str> {

@@ -55,7 +55,12 @@ impl<'a> Results<'a> {
             row
         });
         let (labels, count) = (self.grid.axes.len(), heading.len());
-        Columns::new([heading].into_iter().chain(rows)).with_numbers(labels..count).folded(labels)
+        let table = Columns::new([heading].into_iter().chain(rows)).with_numbers(labels..count).folded(labels);
+        table + if self.is_sampled() { "These figures are sampled.\n" } else { "" }
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        self.outcomes.iter().any(Outcome::is_sampled)
     }
 
     /// Over the first point that has a time.
@@ -67,13 +72,17 @@ impl<'a> Results<'a> {
     pub fn write_summary(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
         let names = self.metrics.iter().map(|Metric(name)| name.as_str());
-        csv.write_record(self.heading(["launches"].into_iter().chain(names).chain(["speedup", "folder"])))?;
+        csv.write_record(self.heading(["launches"].into_iter().chain(names).chain(["speedup", "sampled", "folder"])))?;
         for ((point, outcome), slot) in self.points().zip(self.slots) {
             let launches = if let Outcome::Done { launches, .. } = outcome { Some(*launches as f64) } else { None };
             let values = (0..self.metrics.len()).map(|metric| outcome.value(metric));
             let numbers = [launches].into_iter().chain(values).chain([self.speedup(outcome)]);
             let cells = numbers.map(|number| number.map(number_cell).unwrap_or_default());
-            csv.write_record(self.row(point, outcome, cells.chain([slot.name()])))?;
+            csv.write_record(self.row(
+                point,
+                outcome,
+                cells.chain([u8::from(outcome.is_sampled()).to_string(), slot.name()]),
+            ))?;
         }
         csv.flush()
     }

@@ -295,9 +295,9 @@ impl Simulator {
         }
     }
 
-    fn end_launch(&mut self, id: u64, cycle: u64, outcome: Result<Ended, Fault>) {
+    fn end_launch(&mut self, id: u64, cycle: u64, mut outcome: Result<Ended, Fault>) {
         self.recipes.remove(&id);
-        self.end_sampling(&outcome);
+        self.end_sampling(id, &mut outcome);
         self.launches_end = self.launches_end.max(cycle);
         self.end(id, cycle, outcome);
         if let Some((id, launch)) = self.crowded_out.pop_front() {

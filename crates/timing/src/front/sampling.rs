@@ -1,21 +1,25 @@
 //! The front end's side of sampling.
 
+use std::collections::BTreeSet;
+
 use warploom_engine::Fault;
 
 use super::{Ended, Launch, Running, Simulator, Work};
+use crate::profile::volume;
 use crate::sample::{Likeness, Meter, Repeats, can_be_sampled, run_untimed};
 
 #[derive(Default)]
 pub(super) struct Sampling {
     repeats: Repeats,
-    /// Launches have run side by side, so one's cycles say little of another's.
+    /// Launches have run side by side, so all are timed from then on.
     has_overlap: bool,
     /// Of the launch that is timed, if it started alone.
     likeness: Option<Box<Likeness>>,
-    /// The one whose grid is sampled, and those that have come meanwhile, with their cycles and ids. They would get no block
-    /// before it has none left.
+    /// The one whose grid is sampled, and those that have come too late to undo that, with their cycles and ids.
     sampled: Option<Launch>,
     held: Vec<(u64, u64, Box<Launch>)>,
+    /// The ids of those that have been held, whose cycles depend on the sample.
+    delayed: BTreeSet<u64>,
 }
 
 impl Simulator {
@@ -25,15 +29,21 @@ impl Simulator {
         let sampling = &mut self.sampling;
         sampling.has_overlap |= !is_idle || at < self.launches_end;
         sampling.likeness = None;
+        for (_, running) in &mut self.hardware.launches {
+            if running.meter.take_if(|meter| meter.has_changed_nothing()).is_some() {
+                sampling.sampled = None;
+            }
+        }
         if sampling.sampled.is_some() {
+            sampling.delayed.insert(id);
             sampling.held.push((at, id, Box::new(launch)));
             return Ok(());
         }
-        if !is_idle || self.hardware.has_company || !can_be_sampled(&launch) {
+        if sampling.has_overlap || self.hardware.has_company || !can_be_sampled(&launch) {
             return self.start_launch(id, at, launch, None);
         }
         let (launch, chip) = (Launch { inputs: launch.inputs.numbered(), ..launch }, &self.hardware.chip);
-        match if sampling.has_overlap { Err(None) } else { sampling.repeats.recall(chip, &launch) } {
+        match sampling.repeats.recall(chip, &launch) {
             Ok(mut timed) => {
                 run_untimed(&launch, std::iter::once(0..launch.clusters()))?;
                 timed.profile.start = at;
@@ -62,7 +72,10 @@ impl Simulator {
     }
 
     /// To be told of each launch's end.
-    pub(super) fn end_sampling(&mut self, outcome: &Result<Ended, Fault>) {
+    pub(super) fn end_sampling(&mut self, id: u64, outcome: &mut Result<Ended, Fault>) {
+        if let (true, Ok(Ended::Launch(timed))) = (self.sampling.delayed.remove(&id), &mut *outcome) {
+            timed.profile.timed_blocks = Some(volume(timed.profile.grid));
+        }
         if let (Some(likeness), Ok(Ended::Launch(timed))) = (self.sampling.likeness.take(), outcome) {
             self.sampling.repeats.remember(*likeness, timed);
         }

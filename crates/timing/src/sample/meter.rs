@@ -24,9 +24,8 @@ pub(crate) struct Meter {
     wave: u64,
     choice: Choice,
     dram_bytes_per_cycle: f64,
-    /// Its clusters may spin, so that their instructions say little of how far it has come.
-    may_wait: bool,
     dealt: u64,
+    has_ended: bool,
     /// The first is from the first cluster. Then there is one for each half wave, from when the chip is full.
     readings: Vec<Reading>,
     /// The reading at which the L2 was made to write back, and the cycles of an instruction before that.
@@ -43,8 +42,8 @@ impl Meter {
             wave,
             choice: Choice::new(chip, launch, wave)?,
             dram_bytes_per_cycle: Dram::bytes_per_cycle(chip),
-            may_wait: launch.plain.may_poll(),
             dealt: 0,
+            has_ended: false,
             readings: Vec::new(),
             haste: None,
             steady_from: 0,
@@ -56,7 +55,7 @@ impl Meter {
         if let Choice::Miniature(miniature) = &mut self.choice {
             miniature.forget_progress();
         }
-        Self { dealt: 0, readings: Vec::new(), haste: None, ..self }
+        Self { dealt: 0, has_ended: false, readings: Vec::new(), haste: None, ..self }
     }
 
     pub fn timed(&self) -> u64 {
@@ -65,6 +64,11 @@ impl Meter {
 
     pub fn has_hastened(&self) -> bool {
         self.haste.is_some()
+    }
+
+    /// Whether the launch could still go on as if it had never been sampled.
+    pub fn has_changed_nothing(&self) -> bool {
+        matches!(self.choice, Choice::First { .. }) && self.haste.is_none() && !self.has_ended
     }
 
     /// The place in the grid of the next cluster to be dealt.
@@ -120,7 +124,8 @@ impl Meter {
         let dram_bytes = steady.count(Count::DramReadBytes) + steady.count(Count::DramWriteBytes);
         // More than the bus can carry means that its queues are still filling.
         let load = dram_bytes / (self.dram_bytes_per_cycle * steady.cycles());
-        left == 0 && load <= 1.0 && (load < BUSY_DRAM.0 || steady.cycles() >= BUSY_DRAM.1)
+        self.has_ended = left == 0 && load <= 1.0 && (load < BUSY_DRAM.0 || steady.cycles() >= BUSY_DRAM.1);
+        self.has_ended
     }
 
     fn stretch_from(&self, reading: usize) -> Stretch<'_> {
@@ -146,9 +151,9 @@ impl Meter {
         let share = 1.0 - self.share_before_writing_back(self.stretch_from(0), l2.turnover.dirty_room);
         let held = steady.dirtied_bytes() - steady.count(Count::DramWriteBytes);
         let room = self.dram_bytes_per_cycle * steady.cycles();
-        let is_busy = steady.count(Count::DramReadBytes) + steady.dirtied_bytes() > BUSY_DRAM.0 * room;
-        // While DRAM has time to spare, writes hold up only those who wait for loads.
-        let exposure = if is_busy { 1.0 } else { (2.0 * steady.share_of(State::LongScoreboard)).min(1.0) };
+        let load = (steady.count(Count::DramReadBytes) + steady.dirtied_bytes()) / room / BUSY_DRAM.0;
+        // While DRAM has time to spare, writes seldom get in the way, and only of warps that wait for loads.
+        let exposure = if load > 1.0 { 1.0 } else { load * (2.0 * steady.share_of(State::LongScoreboard)).min(1.0) };
         held > steady.dirtied_bytes() / 4.0 && share * exposure * held > NEGLIGIBLE_WRITES * room
     }
 
@@ -156,9 +161,7 @@ impl Meter {
     pub fn extrapolate(&self, tallies: &mut [Tally], end: &Reading) -> (f64, i64) {
         let (factor, whole) = (self.all as f64 / self.dealt as f64, Stretch(&self.readings[0], end));
         let steady = if let Choice::First { .. } = self.choice { self.stretch_from(self.steady_from) } else { whole };
-        let steady_clusters = (self.readings.len() - 1 - self.steady_from).max(1) as f64 * self.wave as f64 / 2.0;
-        let each = if self.may_wait { steady.issued() / steady_clusters } else { whole.issued() / self.dealt as f64 };
-        let more = (self.all - self.dealt) as f64 * each;
+        let more = (self.all - self.dealt) as f64 * whole.issued() / self.dealt as f64;
         let cycles = match &self.choice {
             Choice::First { .. } => more * steady.cycles_per_instruction() - self.lost_to_haste(steady, end, more),
             Choice::Miniature(miniature) => miniature.cycles_for(more, end.issued),

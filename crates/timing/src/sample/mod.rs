@@ -15,7 +15,8 @@ use std::ops::Range;
 
 use warploom_engine::stepping::Inputs;
 use warploom_engine::{Fault, Host};
-use warploom_ir::op::{MemoryOp, Op, Service};
+use warploom_ir::Space;
+use warploom_ir::op::{MemoryOp, Op, Order, Service};
 
 use crate::front::{Launch, signals_host};
 pub(crate) use meter::Meter;
@@ -36,6 +37,18 @@ pub(crate) fn can_be_sampled(launch: &Launch) -> bool {
         _ => false,
     };
     !operations(launch).any(is_obstacle)
+}
+
+/// Whether what a block does may depend on how far others have come, which no survey shows.
+fn blocks_may_talk(launch: &Launch) -> bool {
+    let is_far = |space| matches!(space, Space::Global | Space::Generic);
+    launch.plain.bodies().into_iter().flatten().flat_map(|body| body.instructions()).any(|it| match it.op {
+        Op::Memory(MemoryOp::Load(access)) => is_far(access.space) && access.order_in_effect() != Order::Weak,
+        Op::Memory(MemoryOp::Atomic(_, access) | MemoryOp::Atomic128(_, access)) => {
+            is_far(access.space) && !it.results.is_empty()
+        }
+        _ => false,
+    })
 }
 
 /// Runs those clusters at full speed.

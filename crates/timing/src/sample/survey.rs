@@ -3,13 +3,15 @@
 use enum_map::{Enum, EnumMap};
 use rustc_hash::FxHashSet;
 use warploom_chip::Chip;
+use warploom_engine::memory::Memory;
 use warploom_engine::stepping::{Accesses, BlockId, Grid, Next, WarpId};
 
 use crate::Program;
-use crate::address::{LINE_BYTES, SECTOR_BYTES};
+use crate::address::{LINE_BYTES, Region, SECTOR_BYTES, Translator};
 use crate::front::Launch;
 use crate::profile::volume;
-use crate::program::Action;
+use crate::program::{Action, Direction};
+use crate::server::Busy;
 use crate::sm::{bank_passes, each};
 
 /// A warp gives way after so many steps, since another may be what it waits for.
@@ -24,8 +26,14 @@ const REGION_BYTES: u64 = 1 << 16;
 #[derive(Clone, Copy, Enum)]
 pub(super) enum Work {
     Instructions,
+    /// For which they keep their pipes busy, in any unit.
+    PipeTime,
+    /// Of global memory.
+    Loads,
     /// Of global memory, each counted once.
     Sectors,
+    /// Those of them that are the host's.
+    HostSectors,
     /// Changes of line from one lane to the next.
     Requests,
     /// Changes of address from one lane to the next, in any space but shared memory.
@@ -48,7 +56,8 @@ impl Survey {
         let mut grid = Grid::new(launch.inputs.clone().muted(), launch.program.pauses()).ok()?.running_ahead();
         grid.keep_journal();
         let (accesses, texels, sectors, regions) = Default::default();
-        let mut surveyor = Surveyor { chip, program: &launch.program, grid, accesses, texels, sectors, regions };
+        let (program, memory) = (&*launch.program, &launch.inputs.machine.memory);
+        let mut surveyor = Surveyor { chip, program, memory, grid, accesses, texels, sectors, regions };
         let request = &launch.inputs.launch;
         let blocks = request.cluster.map_or(1, volume) as u16;
         let warps = volume(request.block).div_ceil(chip.warp_width.into()) as u16;
@@ -70,6 +79,7 @@ impl Survey {
 struct Surveyor<'a> {
     chip: &'a Chip,
     program: &'a Program,
+    memory: &'a Memory,
     grid: Grid,
     accesses: Accesses,
     texels: Vec<u64>,
@@ -99,6 +109,12 @@ impl Surveyor<'_> {
         while self.grid.take_released_cluster().is_some() {}
         self.grid.end_cluster(cluster);
         effort[Work::Sectors] = self.sectors.len() as u64;
+        if self.memory.has_host_memory() {
+            let mut translator = Translator::default();
+            let lines =
+                self.sectors.iter().map(|sector| translator.logical(self.memory, sector * SECTOR_BYTES) / LINE_BYTES);
+            effort[Work::HostSectors] = lines.filter(|&line| Region::Host.holds_line(line)).count() as u64;
+        }
         self.regions.extend(self.sectors.iter().map(|sector| sector / (REGION_BYTES / SECTOR_BYTES)));
         Some(effort)
     }
@@ -111,7 +127,10 @@ impl Surveyor<'_> {
             let Next::At { step: first, done_until, .. } = next else { break };
             let (step, program) = (first.max(done_until), self.program);
             let expansion = &program.expansions[step as usize];
-            effort[Work::Instructions] += u64::from(expansion.end - program.expansions[first as usize].start);
+            let passed =
+                &program.instructions[program.expansions[first as usize].start as usize..expansion.end as usize];
+            effort[Work::Instructions] += passed.len() as u64;
+            effort[Work::PipeTime] += passed.iter().map(|it| it.cost.busy.max(Busy::whole(1)).ticks()).sum::<u64>();
             let instructions = &program.instructions[expansion.start as usize..expansion.end as usize];
             let action = instructions.iter().find(|it| it.takes_step).map(|it| it.action);
             if let Some(action @ (Action::Shared(_) | Action::Global(_) | Action::Constant)) = action {
@@ -121,6 +140,7 @@ impl Surveyor<'_> {
             next = self.grid.advance(id, Some(step), effort[Work::Instructions]).ok()?;
             if let Some(Action::Texture(_)) = action {
                 self.grid.take_texels(&mut self.texels);
+                effort[Work::Loads] += 1;
                 count_lines(self.texels.iter().copied(), &mut self.sectors, effort);
             }
         }
@@ -132,6 +152,8 @@ impl Surveyor<'_> {
         if let (Action::Shared(access) | Action::Global(access), 1..) = (action, shared) {
             effort[Work::BankPasses] += u64::from(bank_passes(&self.accesses, access, &self.chip.timing.shared).all);
         }
+        let is_load = matches!(action, Action::Global(access) if access.direction == Direction::Load);
+        effort[Work::Loads] += u64::from(is_load && global != 0);
         count_lines(each(global).map(|lane| addresses[lane]), &mut self.sectors, effort);
         let mut last = u64::MAX;
         let changes =

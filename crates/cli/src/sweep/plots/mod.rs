@@ -38,6 +38,7 @@ pub fn write(results: &Results, folder: &Path) -> Result<usize> {
     let mut count = 0;
     for (metric, axis) in (0..results.metrics.len()).flat_map(|metric| along.iter().map(move |&axis| (metric, axis))) {
         let (stem, quantity, scale) = quantity(results, metric);
+        let quantity = quantity + if results.is_sampled() { ", sampled" } else { "" };
         let all = series(results, axis, |index| Some(results.outcomes[index].value(metric)? / scale));
         let key = &axes[axis].key;
         let fixed = results.grid.label(&results.grid.points[0].place, |it| it != axis && axes[it].values.len() == 1);

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{OUTPUT, Site, column, program};
-use crate::support::{Finish, profile};
+use crate::support::{Build, Finish, profile};
 
 fn plots(site: &Site) -> Vec<String> {
     let files = fs::read_dir(site.path(OUTPUT).join("plots")).unwrap();
@@ -40,6 +40,20 @@ fn every_combination_has_what_profile_gives() {
     assert_eq!(plots(&site).len(), 3 * 2);
     let plot = site.result("plots/time-by-sm_count.svg");
     assert!(plot.contains("fermi clocks.core_mhz=500") && plot.matches("<circle").count() == 8 + 4, "{plot}");
+}
+
+#[test]
+fn sampled_figures_are_marked() {
+    for (option, is_sampled) in [("", false), ("--sample", true)] {
+        let (site, program) = (Site::new(), Build::of("timing/large.cu").compile());
+        let mut sweep = site.sweep(&format!("--set gpc_count=1 --set sm_count=1,2 {option}"));
+        let table = sweep.arg(program).arg("repeated").finish().success();
+        assert_eq!(site.column("summary.csv", "sampled"), [if is_sampled { "1" } else { "0" }; 2]);
+        assert_eq!(
+            [table, site.result("plots/time-by-sm_count.svg")].map(|it| it.contains("sampled")),
+            [is_sampled; 2]
+        );
+    }
 }
 
 #[test]

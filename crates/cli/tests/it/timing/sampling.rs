@@ -50,20 +50,36 @@ fn a_few_waves_stand_for_a_grid_whether_its_blocks_are_alike_or_not() {
 
 #[test]
 fn writing_back_that_begins_late_is_counted() {
-    let small = "--set memory.l2_bytes=2621440 --set clocks.memory_mhz=60 --set timing.dram.channels=2";
-    let (said, _) = compare("stream", small, &[CYCLES, "dram__bytes_read.sum", "dram__bytes_write.sum"]);
-    assert!(timed_blocks(&said) < 805 / 4, "{said}");
+    let (said, _) = compare("stream", "--gpu gtx750ti", &[CYCLES, "dram__bytes_read.sum", "dram__bytes_write.sum"]);
+    assert!(timed_blocks(&said) < 805 / 2, "{said}");
 }
 
 #[test]
-fn blocks_that_wait_for_earlier_ones_finish() {
-    assert_eq!(compare("chained", "", &[]).1, [true]);
+fn a_grid_that_no_part_stands_for_is_timed_whole() {
+    for case in ["chained", "heavy_tail", "two_pipes", "planes"] {
+        assert_eq!(compare(case, "", &[CYCLES]).1, [false], "{case}");
+    }
+}
+
+#[test]
+fn launches_side_by_side_are_timed_whole() {
+    assert_eq!(compare("side_by_side", "", &[CYCLES]).1, [false; 2]);
+}
+
+#[test]
+fn the_hosts_memory_is_not_like_the_devices() {
+    assert_eq!(compare("to_host", "", &[CYCLES]).1[3..6], [true, true, false]);
+}
+
+#[test]
+fn caches_that_are_kept_cannot_be_sampled() {
+    profile("--sample --cache-control none", "true").finish().exits(1).says("what is not timed leaves nothing");
 }
 
 #[test]
 fn a_launch_is_timed_again_when_its_work_changes() {
     let (said, marks) = compare("repeated", "", &[CYCLES, "smsp__inst_executed.sum"]);
-    assert!(marks.iter().filter(|&&is_sampled| is_sampled).count() > marks.len() * 3 / 4, "{said}");
+    assert!(marks.iter().filter(|&&is_sampled| is_sampled).count() > marks.len() * 2 / 3, "{said}");
     assert!(said.contains("(sampled: as an earlier launch)") && marks[24..26] == [false; 2], "{said}");
 }
 
