@@ -87,7 +87,7 @@ fn a_launch_is_timed_again_when_its_work_changes() {
 fn a_sample_does_not_depend_on_threads() {
     let chip = "--set sm_count=4 --set gpc_count=2 --sample";
     let [one, two] = [1, 2].map(|threads| run("even", &format!("{chip} --threads {threads}")).1);
-    assert!(one == two && one[0]["sampled"] == "1");
+    assert_eq!((&one, one[0]["sampled"].as_str()), (&two, "1"));
 }
 
 #[test]

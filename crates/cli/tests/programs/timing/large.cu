@@ -80,7 +80,7 @@ int main(int, char** argv) {
     if (name == "to_host") {
         unsigned* pinned;
         cudaMallocHost(&pinned, 4 * WORDS);
-        for (int launch = 0; launch < 7; launch++) even<<<16, THREADS>>>(launch < 5 ? words + launch * WORDS : pinned, 1);
+        for (int launch = 0; launch < 7; launch++) even<<<16, THREADS>>>(launch < 5 ? words + launch % 2 * 4096 : pinned, 1);
     }
     if (name == "faulting") faulting<<<BLOCKS, THREADS>>>(words);
     for (int launch = 0; name == "repeated" && launch < 24; launch++) {
