@@ -84,7 +84,7 @@ impl Array {
         let storage = Buffer::new(device, bytes, Kind::Device)?;
         storage.count_as_written();
         levels.iter_mut().for_each(|plane| plane.address += storage.address());
-        let image = Image { format: shape.format, levels, layered: shape.layered, cube: shape.cube, buffer: false };
+        let image = Image { layered: shape.layered, cube: shape.cube, ..Image::new(shape.format, levels) };
         Ok(Self { shape, image, storage })
     }
 

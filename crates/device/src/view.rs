@@ -1,8 +1,8 @@
-//! Textures and surfaces that kernels can name.
+//! Views and samplers that kernels can name.
 
 use std::sync::Arc;
 
-use warploom_engine::image::View;
+use warploom_engine::image::{Sampler, View};
 
 use crate::{Command, Context, Device};
 
@@ -19,9 +19,16 @@ struct Binding {
 
 impl BoundView {
     pub fn new(context: &Context, view: View) -> Self {
-        let device = context.device().clone();
-        let handle = device.machine().images.insert(view);
-        Self { context: context.clone(), binding: Arc::new(Binding { device, handle }) }
+        Self::with_handle(context, context.device().machine().images.insert(view))
+    }
+
+    /// Its handle has only a high half, to be added to a view's.
+    pub fn sampler(context: &Context, sampler: Sampler) -> Self {
+        Self::with_handle(context, context.device().machine().images.insert_sampler(sampler))
+    }
+
+    fn with_handle(context: &Context, handle: u64) -> Self {
+        Self { context: context.clone(), binding: Arc::new(Binding { device: context.device().clone(), handle }) }
     }
 
     /// What a kernel is given.

@@ -183,7 +183,11 @@ fn image_fits(op: ImageOp, args: &[Class], results: &[Class]) -> bool {
                 Level::Explicit => 1,
                 Level::Gradient => 2 * dimensions,
             };
-            args.len() == place(sample.geometry) + level + usize::from(sample.offsets) * dimensions
+            args.len()
+                == place(sample.geometry)
+                    + level
+                    + usize::from(sample.offsets) * dimensions
+                    + usize::from(sample.compare)
                 && results.len() == 4
         }
         ImageOp::Query(_) => args.len() == 2 && results.len() == 1,
@@ -192,6 +196,9 @@ fn image_fits(op: ImageOp, args: &[Class], results: &[Class]) -> bool {
             vector(args.len().saturating_sub(place(access.geometry))) && results.is_empty()
         }
         ImageOp::SurfaceReduce(_, access) => args.len() == place(access.geometry) + 1 && results.is_empty(),
+        ImageOp::TexelLoad(geometry) => args.len() == place(geometry) && results.len() == 4,
+        ImageOp::TexelStore(geometry) => args.len() == place(geometry) + 4 && results.is_empty(),
+        ImageOp::TexelAddress(geometry) => args.len() == place(geometry) && results == [Class::Wide],
     };
     counted && args[0] == Class::Wide
 }

@@ -43,7 +43,7 @@ fn fills_keep_to_their_rows_and_their_allocation() {
 #[test]
 fn mipmaps_halve_every_axis_but_the_layers() {
     let bench = Bench::new(1);
-    let format = Format { kind: ChannelKind::Float, channel_bytes: 4, channels: 1 };
+    let format = Format::plain(ChannelKind::Float, 4, 1);
     let shape = ArrayShape { format, extent: [5, 2, 3], layered: true, cube: false };
     let array = Array::new(&bench.device, shape, 99).unwrap();
     let extents: Vec<_> = array.image().levels.iter().map(|level| level.extent).collect();

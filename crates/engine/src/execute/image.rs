@@ -14,14 +14,14 @@ impl Core<'_> {
         let mut left = lanes;
         while left != 0 {
             let (handle, lanes) = self.registers.leading_value(step.args[0], left);
-            let Some(view) = machine.images.get(handle) else {
+            let Some(image::Named { view, sampler }) = machine.images.get(handle) else {
                 let cause = format!("{handle:#x} is not a texture or surface object, or was destroyed");
                 return trouble(FaultKind::IllegalAddress, lanes.trailing_zeros(), cause);
             };
             for lane in each(lanes) {
                 args.iter_mut().zip(&step.args[1..]).for_each(|(value, &arg)| *value = self.registers.get(arg, lane));
                 if let Some(journal) = &mut self.stepping.journal
-                    && let Some((address, size)) = image::written(op, &view, &args)
+                    && let Some((address, size)) = image::written(op, &view.image, &args)
                     && let Ok(host) = machine.memory.translate(address, size, true)
                 {
                     // SAFETY: it was just found to be writable, and stays so while the launch runs.
@@ -29,7 +29,7 @@ impl Core<'_> {
                 }
                 match image::execute(
                     op,
-                    &view,
+                    (&view.image, sampler.as_ref()),
                     &machine.memory,
                     &args,
                     step.results.len(),

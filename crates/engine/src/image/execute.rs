@@ -3,35 +3,40 @@
 use std::slice::Iter;
 
 use warploom_ir::Type;
-use warploom_ir::op::{ImageOp, ImageQuery, Level, Sample, SurfaceAccess};
+use warploom_ir::op::{Geometry, ImageOp, ImageQuery, Level, Sample, SurfaceAccess};
 
 use super::sample::{Detail, Lookup, Texture};
-use super::{ImageError, Texels, View, surface};
+use super::{Image, ImageError, Sampler, Texel, Texels, surface, texel};
 use crate::FaultKind;
-use crate::memory::Memory;
+use crate::memory::{Memory, MemoryError};
 
 /// `args` is the IR's list without the handle. `results` is the number of elements that a `SurfaceLoad` reads.
 pub fn execute(
     op: ImageOp,
-    view: &View,
+    (image, sampler): (&Image, Option<&Sampler>),
     memory: &Memory,
     args: &[u64],
     results: usize,
     touched: Option<&Texels>,
 ) -> Result<[u64; 4], ImageError> {
-    let image = &view.image;
     let mut args = args.iter();
+    let touch = |address: Option<u64>| {
+        touched.inspect(|touched| touched.borrow_mut().extend(address));
+        address
+    };
     let position = |access: SurfaceAccess, args: &mut Iter<u64>| {
         let position = surface::position(access.geometry, args);
-        touched
-            .inspect(|touched| touched.borrow_mut().extend(surface::locate(access, image, position, 1).ok().flatten()));
+        touched.inspect(|_| _ = touch(surface::locate(access, image, position, 1).ok().flatten()));
         position
     };
     let misused = |message: &str| Err(ImageError { kind: FaultKind::IllegalInstruction, message: message.into() });
-    match (op, &view.sampler) {
-        (ImageOp::Query(what), _) => Ok([query(what, view, word(&mut args)).into(), 0, 0, 0]),
+    match (op, sampler) {
+        (ImageOp::Query(what), _) => Ok([query(what, image, sampler, word(&mut args)).into(), 0, 0, 0]),
         (ImageOp::Sample(how), Some(sampler)) => {
-            let (texture, lookup) = (Texture { image, sampler, memory, touched }, lookup(how, &mut args));
+            let (texture, mut lookup) = (Texture { image, sampler, memory, touched }, lookup(how, &mut args));
+            if sampler.short_offsets {
+                lookup.offset = lookup.offset.map(|steps| steps << 60 >> 60);
+            }
             let channels = match how.gather {
                 Some(channel) => texture.gather(&lookup, channel.into())?,
                 None if image.buffer || how.coordinate != Type::F32 => texture.fetch(&lookup)?,
@@ -39,7 +44,22 @@ pub fn execute(
             };
             Ok(channels.map(u64::from))
         }
-        (ImageOp::Sample(_), None) => misused("a texture fetch was given the handle of a surface"),
+        (ImageOp::Sample(how), None) if how.coordinate != Type::F32 && how.gather.is_none() => {
+            Ok(read(image, memory, touch(locate_whole(image, &lookup(how, &mut args))))?.map(u64::from))
+        }
+        (ImageOp::Sample(_), None) => {
+            misused("a texture fetch was given the handle of a surface, which has no sampler")
+        }
+        (ImageOp::TexelLoad(geometry), _) => {
+            Ok(read(image, memory, touch(locate(image, geometry, &mut args)))?.map(u64::from))
+        }
+        (ImageOp::TexelStore(geometry), _) => {
+            if let Some(address) = touch(locate(image, geometry, &mut args)) {
+                texel::write(memory, address, image.format, [(); 4].map(|()| word(&mut args)))?;
+            }
+            Ok([0; 4])
+        }
+        (ImageOp::TexelAddress(geometry), _) => Ok([locate(image, geometry, &mut args).unwrap_or(0), 0, 0, 0]),
         (_, Some(_)) => misused("a surface access was given the handle of a texture"),
         (ImageOp::SurfaceLoad(access), None) => {
             surface::load(access, image, memory, position(access, &mut args), results.min(4))
@@ -56,12 +76,35 @@ pub fn execute(
 }
 
 /// The address and the size of what [`execute`] would write.
-pub fn written(op: ImageOp, view: &View, args: &[u64]) -> Option<(u64, u64)> {
-    let (ImageOp::SurfaceStore(access) | ImageOp::SurfaceReduce(_, access)) = op else { return None };
+pub fn written(op: ImageOp, image: &Image, args: &[u64]) -> Option<(u64, u64)> {
     let mut args = args.iter();
-    let position = surface::position(access.geometry, &mut args);
-    let address = surface::locate(access, &view.image, position, args.len()).ok()??;
-    Some((address, u64::from(access.ty.bytes()) * args.len() as u64))
+    match op {
+        ImageOp::TexelStore(geometry) => Some((locate(image, geometry, &mut args)?, image.format.texel_bytes().into())),
+        ImageOp::SurfaceStore(access) | ImageOp::SurfaceReduce(_, access) => {
+            let position = surface::position(access.geometry, &mut args);
+            let address = surface::locate(access, image, position, args.len()).ok()??;
+            Some((address, u64::from(access.ty.bytes()) * args.len() as u64))
+        }
+        _ => None,
+    }
+}
+
+fn locate(image: &Image, geometry: Geometry, args: &mut Iter<u64>) -> Option<u64> {
+    image.locate(0, surface::position(geometry, args))
+}
+
+/// The texel at a lookup's whole coordinates and level.
+fn locate_whole(image: &Image, lookup: &Lookup) -> Option<u64> {
+    let mut place = [0, 0, lookup.layer.into()];
+    (0..lookup.dimensions).for_each(|axis| place[axis] = lookup.position[axis] as i64 + lookup.offset[axis]);
+    let level = if let Detail::Level(level) = lookup.detail { level as i64 } else { 0 };
+    image.locate(level.try_into().ok()?, place)
+}
+
+/// Zero where there is no texel.
+fn read(image: &Image, memory: &Memory, address: Option<u64>) -> Result<Texel, MemoryError> {
+    let Some(address) = address else { return Ok([0; 4]) };
+    Ok(image.swizzle.apply(texel::read(memory, address, image.format)?, image.format.one()))
 }
 
 pub(super) fn word(args: &mut Iter<u64>) -> u32 {
@@ -88,13 +131,12 @@ fn lookup(how: Sample, args: &mut Iter<u64>) -> Lookup {
         Level::Explicit => Detail::Level(number(args, how.coordinate)),
         Level::Gradient => Detail::Gradients([vector(args, Type::F32), vector(args, Type::F32)]),
     };
-    // The hardware has four bits for each offset.
-    let offset = if how.offsets { vector(args, Type::S32).map(|steps| (steps as i64) << 60 >> 60) } else { [0; 3] };
-    Lookup { dimensions, cube: how.geometry.cube, layer, position, detail, offset }
+    let offset = if how.offsets { vector(args, Type::S32).map(|steps| steps as i64) } else { [0; 3] };
+    let depth_reference = how.compare.then(|| f32::from_bits(word(args)));
+    Lookup { dimensions, cube: how.geometry.cube, layer, position, detail, offset, depth_reference }
 }
 
-fn query(what: ImageQuery, view: &View, level: u32) -> u32 {
-    let image = &view.image;
+fn query(what: ImageQuery, image: &Image, sampler: Option<&Sampler>, level: u32) -> u32 {
     let extent = image.levels.get(level as usize).map_or([0; 3], |plane| plane.extent);
     match what {
         ImageQuery::Width => extent[0],
@@ -104,6 +146,6 @@ fn query(what: ImageQuery, view: &View, level: u32) -> u32 {
         ImageQuery::Layers => 0,
         ImageQuery::Levels => image.levels.len() as u32,
         ImageQuery::Samples => 1,
-        ImageQuery::NormalizedCoordinates => view.sampler.is_some_and(|sampler| sampler.normalized_coordinates).into(),
+        ImageQuery::NormalizedCoordinates => sampler.is_some_and(|sampler| sampler.normalized_coordinates).into(),
     }
 }

@@ -3,7 +3,9 @@
 mod cube;
 mod describe;
 mod execute;
+mod format;
 mod sample;
+mod sampler;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -11,7 +13,11 @@ mod texel;
 
 pub use describe::*;
 pub use execute::{execute, written};
+pub use format::*;
+pub use sampler::*;
+pub use texel::Texel;
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -36,26 +42,66 @@ impl From<MemoryError> for ImageError {
     }
 }
 
-/// The textures and surfaces that have a handle.
+/// The views and samplers that have a number. A handle is a view's number, with a sampler's in its high half or 0.
 #[derive(Default)]
 pub struct Images {
-    table: RwLock<(FxHashMap<u64, Arc<View>>, u64)>,
+    views: RwLock<Numbered<Arc<View>, 0>>,
+    samplers: RwLock<Numbered<Sampler, { Sampler::FIXED }>>,
+}
+
+/// What a handle names.
+pub struct Named {
+    pub view: Arc<View>,
+    pub sampler: Option<Sampler>,
 }
 
 impl Images {
-    /// Returns a handle that is never 0 and never used again.
+    /// Returns a handle, which is never 0.
     pub fn insert(&self, view: View) -> u64 {
-        let (views, last) = &mut *self.table.write();
-        *last += 1;
-        views.insert(*last, Arc::new(view));
-        *last
+        self.views.write().insert(Arc::new(view)).into()
     }
 
-    pub fn get(&self, handle: u64) -> Option<Arc<View>> {
-        self.table.read().0.get(&handle).cloned()
+    /// Returns what to add to a view's handle.
+    pub fn insert_sampler(&self, sampler: Sampler) -> u64 {
+        u64::from(self.samplers.write().insert(sampler)) << 32
     }
 
-    pub fn remove(&self, handle: u64) -> Option<Arc<View>> {
-        self.table.write().0.remove(&handle)
+    pub fn get(&self, handle: u64) -> Option<Named> {
+        let view = self.views.read().entries.get(&(handle as u32))?.clone();
+        let sampler = match (handle >> 32) as u32 {
+            0 => view.sampler,
+            number => Some(Sampler::fixed(number).or_else(|| self.samplers.read().entries.get(&number).copied())?),
+        };
+        Some(Named { view, sampler })
+    }
+
+    /// Takes what `insert` or `insert_sampler` returned.
+    pub fn remove(&self, handle: u64) {
+        self.views.write().entries.remove(&(handle as u32));
+        self.samplers.write().entries.remove(&((handle >> 32) as u32));
+    }
+}
+
+/// Numbers are above `RESERVED`, and come round again only when all have been given.
+struct Numbered<T, const RESERVED: u32> {
+    entries: FxHashMap<u32, T>,
+    last: u32,
+}
+
+impl<T, const RESERVED: u32> Default for Numbered<T, RESERVED> {
+    fn default() -> Self {
+        Self { entries: FxHashMap::default(), last: RESERVED }
+    }
+}
+
+impl<T, const RESERVED: u32> Numbered<T, RESERVED> {
+    fn insert(&mut self, entry: T) -> u32 {
+        loop {
+            self.last = self.last.checked_add(1).unwrap_or(RESERVED + 1);
+            if let Entry::Vacant(place) = self.entries.entry(self.last) {
+                place.insert(entry);
+                return self.last;
+            }
+        }
     }
 }

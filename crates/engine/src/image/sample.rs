@@ -1,7 +1,7 @@
 //! The texture unit: addressing, filtering and the choice of a mipmap level.
 
 use super::texel::{self, Texel};
-use super::{Addressing, Filter, Image, Plane, Sampler, Texels, cube};
+use super::{Addressing, ChannelKind, Component, Filter, Image, Plane, Sampler, Swizzle, Texels, cube};
 use crate::memory::{Memory, MemoryError};
 
 /// A filter's weights are fixed-point numbers with eight bits of fraction.
@@ -25,6 +25,8 @@ pub struct Lookup {
     pub detail: Detail,
     /// In texels.
     pub offset: [i64; 3],
+    /// Each texel becomes 1 or 0, as this passes the sampler's test against it.
+    pub depth_reference: Option<f32>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +39,7 @@ pub enum Detail {
 impl Texture<'_> {
     /// The texel at whole coordinates, which are never normalized.
     pub fn fetch(&self, lookup: &Lookup) -> Result<Texel, MemoryError> {
-        let plane = &self.image.levels[floor(self.level(lookup) + 0.5) as usize];
+        let plane = &self.image.levels[floor(self.level(self.detail(lookup)) + 0.5) as usize];
         let index = lookup.position.map(floor);
         if self.image.buffer && !(0..plane.extent[0].into()).contains(&index[0]) {
             return Ok([0; 4]);
@@ -47,11 +49,13 @@ impl Texture<'_> {
 
     pub fn sample(&self, lookup: &Lookup) -> Result<Texel, MemoryError> {
         let lookup = &self.flatten(lookup);
-        if let [only] = &self.image.levels[..] {
-            return self.filter(only, lookup);
+        let Sampler { mag_filter, min_filter, .. } = *self.sampler;
+        if let ([only], true) = (&self.image.levels[..], mag_filter == min_filter) {
+            return self.filter(only, lookup, mag_filter);
         }
-        let level = self.level(lookup);
-        let at = |level: i64| self.filter(&self.image.levels[level as usize], lookup);
+        let detail = self.detail(lookup);
+        let (level, filter) = (self.level(detail), if detail > 0.0 { min_filter } else { mag_filter });
+        let at = |level: i64| self.filter(&self.image.levels[level as usize], lookup, filter);
         if self.blends(self.sampler.level_filter) {
             let (finer, weight) = split(level);
             blend([(1.0 - weight, finer), (weight, finer + 1)], at)
@@ -74,7 +78,7 @@ impl Texture<'_> {
 
     /// Integers are never blended.
     fn blends(&self, filter: Filter) -> bool {
-        filter == Filter::Linear && texel::is_float(self.image.format, self.sampler)
+        filter == Filter::Linear && self.image.format.is_float()
     }
 
     fn in_texels(&self, plane: &Plane, lookup: &Lookup, vector: [f64; 3]) -> [f64; 3] {
@@ -83,8 +87,8 @@ impl Texture<'_> {
         if normalized { [scaled(0), scaled(1), scaled(2)] } else { vector }
     }
 
-    /// Within the levels that the image has.
-    fn level(&self, lookup: &Lookup) -> f64 {
+    /// The level of detail, within what the sampler allows.
+    fn detail(&self, lookup: &Lookup) -> f64 {
         let asked = match lookup.detail {
             Detail::Level(level) => level,
             Detail::Gradients(gradients) => {
@@ -94,8 +98,12 @@ impl Texture<'_> {
             }
         };
         let Sampler { level_bias, min_level, max_level, .. } = *self.sampler;
-        let allowed = (asked + f64::from(level_bias)).max(min_level.into()).min(max_level.into());
-        0f64.max(allowed).min((self.image.levels.len() - 1) as f64)
+        (asked + f64::from(level_bias)).max(min_level.into()).min(max_level.into())
+    }
+
+    /// Within the levels that the image has.
+    fn level(&self, detail: f64) -> f64 {
+        0f64.max(detail).min((self.image.levels.len() - 1) as f64)
     }
 
     /// On each axis, the first of the two texels around the position, and the weight of the second.
@@ -105,10 +113,13 @@ impl Texture<'_> {
         [along(0), along(1), along(2)]
     }
 
-    fn filter(&self, plane: &Plane, lookup: &Lookup) -> Result<Texel, MemoryError> {
-        if !self.blends(self.sampler.filter) {
-            let position = self.in_texels(plane, lookup, lookup.position);
-            return self.texel(plane, lookup, position.map(floor));
+    fn filter(&self, plane: &Plane, lookup: &Lookup, filter: Filter) -> Result<Texel, MemoryError> {
+        if !self.blends(filter) {
+            let mut index = self.in_texels(plane, lookup, lookup.position).map(floor);
+            if lookup.cube && self.sampler.seamless_cubes {
+                index = index.map(|index| index.clamp(0, i64::from(plane.extent[0]) - 1));
+            }
+            return self.texel(plane, lookup, index);
         }
         let footprint = self.footprint(plane, lookup);
         let corners = (0..1 << lookup.dimensions).map(|corner: i64| {
@@ -122,29 +133,61 @@ impl Texture<'_> {
         blend(corners, |index| self.texel(plane, lookup, index))
     }
 
-    /// The texel that the address modes put at `index`.
+    /// What the kernel sees at `index`.
     #[inline(always)]
     fn texel(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Result<Texel, MemoryError> {
+        let Image { format, swizzle, .. } = *self.image;
+        let mut texel = match self.place(plane, lookup, index) {
+            Some([x, y, z]) => {
+                let address = texel::address(plane, [x * u64::from(format.texel_bytes()), y, z]);
+                self.touched.inspect(|touched| touched.borrow_mut().push(address));
+                texel::read(self.memory, address, format)?
+            }
+            None => self.border(),
+        };
+        if let Some(reference) = lookup.depth_reference {
+            let is_bounded = format.kind == ChannelKind::UnsignedNormalized;
+            let reference = if is_bounded { reference.clamp(0.0, 1.0) } else { reference };
+            texel[0] = f32::from(self.sampler.depth_test.passes(reference, f32::from_bits(texel[0]))).to_bits();
+        }
+        Ok(swizzle.apply(texel, format.one()))
+    }
+
+    /// The texel that the address modes put at `index`, or `None` for the border.
+    #[inline(always)]
+    fn place(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Option<[u64; 3]> {
         let mut place = [0, 0, lookup.layer.min(plane.extent[2] - 1).into()];
-        for axis in 0..lookup.dimensions {
-            let (index, extent) = (index[axis].saturating_add(lookup.offset[axis]), i64::from(plane.extent[axis]));
-            place[axis] = match self.sampler.addressing[axis] {
+        let whole = |axis: usize| index[axis].saturating_add(lookup.offset[axis]);
+        for (axis, place) in place.iter_mut().enumerate().take(lookup.dimensions) {
+            let (index, extent) = (whole(axis), i64::from(plane.extent[axis]));
+            *place = match self.sampler.addressing[axis] {
                 _ if (0..extent).contains(&index) => index,
-                Addressing::Border => {
-                    return Ok(self.sampler.border.map(f32::to_bits));
+                _ if lookup.cube && self.sampler.seamless_cubes => {
+                    let [x, y, face] = cube::over_the_edge([whole(0), whole(1)], lookup.layer, plane.extent[0]);
+                    // What is looked up as a cube need not be one.
+                    return Some([x, y.min(u64::from(plane.extent[1]) - 1), face.min(u64::from(plane.extent[2]) - 1)]);
                 }
+                Addressing::Border => return None,
                 Addressing::Wrap if self.sampler.normalized_coordinates => index.rem_euclid(extent),
                 Addressing::Mirror if self.sampler.normalized_coordinates => {
                     let within_pair = index.rem_euclid(2 * extent);
                     within_pair.min(2 * extent - 1 - within_pair)
                 }
+                Addressing::MirrorOnce => index.max(!index).min(extent - 1),
                 _ => index.clamp(0, extent - 1),
             } as u64;
         }
-        place[0] *= u64::from(self.image.format.texel_bytes());
-        let address = texel::address(plane, place);
-        self.touched.inspect(|touched| touched.borrow_mut().push(address));
-        texel::read(self.memory, address, self.image.format, self.sampler)
+        Some(place)
+    }
+
+    fn border(&self) -> Texel {
+        let (format, mut kept) = (self.image.format, Swizzle::RGBA);
+        for (kept, source) in kept.0.iter_mut().zip(format.order.0) {
+            if matches!(source, Component::Zero | Component::One) && !self.sampler.whole_border {
+                *kept = source;
+            }
+        }
+        kept.apply(self.sampler.border, format.one())
     }
 }
 

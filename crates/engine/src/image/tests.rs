@@ -1,4 +1,4 @@
-//! Expected values are worked out by hand from the formulas of the CUDA programming guide.
+//! Expected values are worked out by hand from the formulas of the CUDA programming guide and of Vulkan.
 
 use warploom_ir::Type;
 use warploom_ir::op::{AtomicOp, Geometry, ImageOp, ImageQuery, Level, Outside, Sample, SurfaceAccess};
@@ -6,7 +6,7 @@ use warploom_ir::op::{AtomicOp, Geometry, ImageOp, ImageQuery, Level, Outside, S
 use super::*;
 use crate::memory::{Kind, Memory};
 
-const FLOAT: Format = Format { kind: ChannelKind::Float, channel_bytes: 4, channels: 1 };
+const FLOAT: Format = Format::plain(ChannelKind::Float, 4, 1);
 
 struct Fixture {
     memory: Memory,
@@ -26,10 +26,7 @@ impl Fixture {
             plane
         };
         let levels = extents.iter().map(plane).collect();
-        Self {
-            memory,
-            view: View { image: Image { format, levels, layered: false, cube: false, buffer: false }, sampler },
-        }
+        Self { memory, view: View { image: Image::new(format, levels), sampler } }
     }
 
     /// Each texel holds ten times its place in memory, counting from 1.
@@ -39,7 +36,8 @@ impl Fixture {
     }
 
     fn run(&self, op: ImageOp, args: &[u64], results: usize) -> Result<[u64; 4], FaultKind> {
-        execute(op, &self.view, &self.memory, args, results, None).map_err(|error| error.kind)
+        execute(op, (&self.view.image, self.view.sampler.as_ref()), &self.memory, args, results, None)
+            .map_err(|error| error.kind)
     }
 
     fn sample(&self, how: Sample, args: &[f32]) -> [f32; 4] {
@@ -54,7 +52,15 @@ impl Fixture {
 
 fn plain(dimensions: u8) -> Sample {
     let geometry = Geometry { dimensions, layered: false, cube: false };
-    Sample { geometry, coordinate: Type::F32, result: Type::F32, level: Level::Base, offsets: false, gather: None }
+    Sample {
+        geometry,
+        coordinate: Type::F32,
+        result: Type::F32,
+        level: Level::Base,
+        offsets: false,
+        gather: None,
+        compare: false,
+    }
 }
 
 /// An integer among float arguments.
@@ -63,7 +69,7 @@ fn integer(value: i32) -> f32 {
 }
 
 fn linear() -> Sampler {
-    Sampler { filter: Filter::Linear, ..Sampler::default() }
+    Sampler { mag_filter: Filter::Linear, min_filter: Filter::Linear, ..Sampler::default() }
 }
 
 #[test]
@@ -74,8 +80,12 @@ fn address_modes_place_texels_outside_the_image() {
         (Addressing::Mirror, [20.0, 10.0, 40.0, 30.0]),
         (Addressing::Border, [7.0; 4]),
     ] {
-        let sampler =
-            Sampler { addressing: [mode; 3], normalized_coordinates: true, border: [7.0; 4], ..Sampler::default() };
+        let sampler = Sampler {
+            addressing: [mode; 3],
+            normalized_coordinates: true,
+            border: [7f32.to_bits(); 4],
+            ..Sampler::default()
+        };
         let texture = Fixture::counting(&[[4, 1, 1]], sampler);
         assert_eq!([-0.3, -0.1, 1.0, 1.3].map(|x| texture.at(&[x])), expected, "{mode:?}");
     }
@@ -128,16 +138,15 @@ fn levels_follow_the_argument_or_the_gradients() {
 
 #[test]
 fn channels_are_decoded_by_their_format() {
-    let read = |kind, channel_bytes, sampler| {
-        let format = Format { kind, channel_bytes, channels: 4 / channel_bytes };
-        Fixture::new(format, &[[1, 1, 1]], &[0x80, 0x7f, 0x00, 0xbc], Some(sampler)).sample(plain(1), &[0.5])
+    let read = |kind, channel_bytes| {
+        let format = Format::plain(kind, channel_bytes, 4 / channel_bytes);
+        Fixture::new(format, &[[1, 1, 1]], &[0x80, 0x7f, 0x00, 0xbc], Some(linear())).sample(plain(1), &[0.5])
     };
-    let normalized = Sampler { normalized_values: true, ..Sampler::default() };
-    assert_eq!(read(ChannelKind::Signed, 1, linear()).map(|channel| channel.to_bits() as i32), [-128, 127, 0, -68]);
-    assert_eq!(read(ChannelKind::Signed, 1, normalized), [-1.0, 1.0, 0.0, -68.0 / 127.0]);
-    assert_eq!(read(ChannelKind::Unsigned, 2, normalized), [32640.0 / 65535.0, 48128.0 / 65535.0, 0.0, 1.0]);
-    assert_eq!(read(ChannelKind::Float, 2, normalized)[1], -1.0);
-    let [red, _, _, alpha] = read(ChannelKind::Unsigned, 1, Sampler { srgb: true, ..normalized });
+    assert_eq!(read(ChannelKind::Signed, 1).map(|channel| channel.to_bits() as i32), [-128, 127, 0, -68]);
+    assert_eq!(read(ChannelKind::SignedNormalized, 1), [-1.0, 1.0, 0.0, -68.0 / 127.0]);
+    assert_eq!(read(ChannelKind::UnsignedNormalized, 2), [32640.0 / 65535.0, 48128.0 / 65535.0, 0.0, 1.0]);
+    assert_eq!(read(ChannelKind::Float, 2)[1], -1.0);
+    let [red, _, _, alpha] = read(ChannelKind::Srgb, 1);
     assert!((red - 0.21586).abs() < 1e-5 && alpha == 188.0 / 255.0);
 }
 
@@ -166,4 +175,86 @@ fn surfaces_trap_clamp_or_drop_what_is_outside() {
     surface.run(ImageOp::SurfaceReduce(AtomicOp::Add, words), &[0, 1, 0x6000], 0).unwrap();
     assert_eq!(load(Outside::Trap, 0, 1), Ok([0x0aaa, 0xbbbc, 0, 0]));
     assert_eq!(surface.run(ImageOp::Sample(plain(1)), &[0], 4), Err(FaultKind::IllegalInstruction));
+}
+
+#[test]
+fn packed_and_reordered_texels_go_both_ways() {
+    use ChannelKind::{Float, SharedExponent, SignedNormalized, Srgb, UnsignedNormalized};
+    for (format, bits, channels) in [
+        (Format::packed(UnsignedNormalized, [5, 6, 5, 0], Swizzle::BGR), 0xf820, [1.0, 1.0 / 63.0, 0.0, 1.0]),
+        (Format::packed(UnsignedNormalized, [24, 0, 0, 0], Swizzle::R), 0xff_ffff, [1.0, 0.0, 0.0, 1.0]),
+        (Format::packed(Float, [11, 11, 10, 0], Swizzle::RGB), 0x3c0 | 0x420 << 11 | 0x1c0 << 22, [1.0, 3.0, 0.5, 1.0]),
+        (Format::packed(SharedExponent, [9, 9, 9, 5], Swizzle::RGB), 256 | 64 << 9 | 17 << 27, [2.0, 0.5, 0.0, 1.0]),
+        (Format::plain(Srgb, 1, 4).ordered(Swizzle::ARGB), 0xff00_0033, [0.0, 0.0, 1.0, 0.2]),
+        (Format::plain(SignedNormalized, 1, 1).ordered(Swizzle::INTENSITY), 0x81, [-1.0; 4]),
+        (Format::plain(Float, 4, 3), 0x4000_0000 << 64, [0.0, 0.0, 2.0, 1.0]),
+    ] {
+        assert_eq!(format.decode(bits).map(f32::from_bits), channels, "{format:?}");
+        assert_eq!(format.encode(channels.map(f32::to_bits)), bits, "{format:?}");
+    }
+    let grey = Format::plain(Srgb, 1, 1);
+    assert!((0..256).all(|code| grey.encode(grey.decode(code)) == code));
+    let wild = [2.0, -1.0, f32::NAN, 0.5].map(f32::to_bits);
+    assert_eq!(Format::plain(UnsignedNormalized, 1, 4).encode(wild), 0x8000_00ff);
+    assert_eq!(Format::plain(ChannelKind::Signed, 1, 2).encode([300, -300i32 as u32, 0, 0]), 0x807f);
+}
+
+#[test]
+fn texels_are_reached_without_a_sampler() {
+    let bgra = Format::plain(ChannelKind::Unsigned, 1, 4).ordered(Swizzle::BGRA);
+    let image = Fixture::new(bgra, &[[2, 1, 2], [1, 1, 2]], &Vec::from_iter(0..24), None);
+    let geometry = Geometry { dimensions: 1, layered: true, cube: false };
+    image.run(ImageOp::TexelStore(geometry), &[1, 0, 50, 60, 70, 999], 0).unwrap();
+    image.run(ImageOp::TexelStore(geometry), &[0, 2, 1, 1, 1, 1], 0).unwrap();
+    let load = |layer, x| image.run(ImageOp::TexelLoad(geometry), &[layer, x], 4).unwrap();
+    assert_eq!([load(1, 0), load(0, 1), load(2, 0)], [[50, 60, 70, 255], [6, 5, 4, 7], [0; 4]]);
+    let address = |x| image.run(ImageOp::TexelAddress(geometry), &[1, x], 1).unwrap()[0];
+    assert_eq!([address(1), address(2)], [image.view.image.levels[0].address + 12, 0]);
+    let fetch = ImageOp::Sample(Sample { geometry, coordinate: Type::S32, level: Level::Explicit, ..plain(1) });
+    assert_eq!([1, 2].map(|level| image.run(fetch, &[1, 0, level], 4).unwrap()), [[22, 21, 20, 23], [0; 4]]);
+}
+
+#[test]
+fn a_border_is_cut_to_the_format_and_swizzled() {
+    let sampler = Sampler { addressing: [Addressing::Border; 3], border: [7f32.to_bits(); 4], ..Sampler::default() };
+    let mut texture = Fixture::counting(&[[1, 1, 1]], sampler);
+    texture.view.image.swizzle = Swizzle::ABGR;
+    assert_eq!(texture.sample(plain(1), &[2.0]), [1.0, 0.0, 0.0, 7.0]);
+    texture.view.sampler = Some(Sampler { whole_border: true, ..sampler });
+    assert_eq!(texture.sample(plain(1), &[2.0]), [7.0; 4]);
+}
+
+#[test]
+fn the_detail_picks_the_filter_and_depths_are_tested_before_it() {
+    let depth_test = DepthTest { less: true, ..DepthTest::default() };
+    let sampler = Sampler { min_filter: Filter::Nearest, max_level: 0.25, depth_test, ..linear() };
+    let texture = Fixture::counting(&[[2, 2, 1]], sampler);
+    let explicit = Sample { level: Level::Explicit, ..plain(1) };
+    assert_eq!([0.0, 1.0].map(|level| texture.sample(explicit, &[0.75, level])[0]), [12.5, 10.0]);
+    let compared = Sample { compare: true, ..plain(2) };
+    assert_eq!(texture.sample(compared, &[1.0, 1.0, 15.0])[0], 0.75);
+    assert_eq!(texture.sample(Sample { gather: Some(0), ..compared }, &[1.0, 1.0, 30.0]), [0.0, 1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_seamless_filter_reaches_the_next_face() {
+    let cube = Sample { geometry: Geometry { dimensions: 3, layered: false, cube: true }, ..plain(3) };
+    let on_edge = |seamless_cubes| {
+        Fixture::counting(&[[2, 2, 6]], Sampler { seamless_cubes, ..linear() }).sample(cube, &[1.0, 0.5, 1.0])[0]
+    };
+    assert_eq!([on_edge(false), on_edge(true)], [180.0, (180.0 + 10.0) / 2.0]);
+}
+
+#[test]
+fn a_handle_joins_a_view_and_a_sampler() {
+    let images = Images::default();
+    let view = images.insert(Fixture::new(FLOAT, &[[1, 1, 1]], &[0; 4], None).view);
+    let addressing = |handle| images.get(handle).map(|named| named.sampler.map(|sampler| sampler.addressing[0]));
+    let fixed = u64::from(Sampler::fixed_number(true, Filter::Linear, Addressing::Border)) << 32;
+    let own = images.insert_sampler(Sampler { addressing: [Addressing::MirrorOnce; 3], ..linear() });
+    assert_eq!((fixed >> 32, own >> 32), (16, 17));
+    assert_eq!(addressing(view | fixed), Some(Some(Addressing::Border)));
+    assert_eq!(addressing(view | own), Some(Some(Addressing::MirrorOnce)));
+    images.remove(own);
+    assert_eq!([view, view | own, fixed].map(addressing), [Some(None), None, None]);
 }

@@ -1,60 +1,140 @@
-//! Turns the bytes of a texel into four channels of 32 bits.
+//! Between the bytes of a texel and four channels of 32 bits.
+
+use std::sync::LazyLock;
 
 use warploom_ir::Type;
+use warploom_ir::op::Rounding;
 
-use super::{ChannelKind, Format, Plane, Sampler};
+use super::{ChannelKind, Format, Plane};
 use crate::meaning::narrow::Narrow;
 use crate::memory::{Memory, MemoryError};
 
-/// Integers, or the bits of `f32`s.
+/// Red, green, blue and alpha: integers, or the bits of `f32`s.
 pub type Texel = [u32; 4];
+
+const HALF_MAGNITUDE_BITS: u32 = 15;
+/// A shared exponent of this scales its fractions, read as integers, by 1.
+const SHARED_BIAS: i32 = 24;
+const LARGEST_SHARED: f32 = 65408.0;
 
 /// The address of byte `x` in a row of the plane.
 pub fn address(plane: &Plane, [x, y, z]: [u64; 3]) -> u64 {
     plane.address + z * plane.slice_pitch + y * plane.row_pitch + x
 }
 
-/// Whether the channels come out as floats.
-pub fn is_float(format: Format, sampler: &Sampler) -> bool {
-    format.kind == ChannelKind::Float || sampler.normalized_values && format.channel_bytes < 4
-}
-
-/// A channel that the format lacks is 0, or 1 if it is the fourth.
 #[inline(always)]
-pub fn read(memory: &Memory, address: u64, format: Format, sampler: &Sampler) -> Result<Texel, MemoryError> {
-    let host = memory.translate(address, format.texel_bytes().into(), false)?;
-    let mut texel = [0, 0, 0, if is_float(format, sampler) { 1f32.to_bits() } else { 1 }];
-    for (index, channel) in texel.iter_mut().enumerate().take(format.channels.into()) {
-        // SAFETY: the whole texel was just checked.
-        let bits = unsafe {
-            match format.channel_bytes {
-                1 => host.add(index).read().into(),
-                2 => host.cast::<u16>().add(index).read_unaligned().into(),
-                _ => host.cast::<u32>().add(index).read_unaligned(),
+pub fn read(memory: &Memory, address: u64, format: Format) -> Result<Texel, MemoryError> {
+    let size = format.texel_bytes();
+    let host = memory.translate(address, size.into(), false)?;
+    // SAFETY: the whole texel was just checked, and none has over 16 bytes.
+    let bits = unsafe {
+        match size {
+            1 => host.read().into(),
+            4 => host.cast::<u32>().read_unaligned().into(),
+            _ => {
+                let mut bytes = [0; 16];
+                host.copy_to_nonoverlapping(bytes.as_mut_ptr(), size as usize);
+                u128::from_le_bytes(bytes)
             }
-        };
-        *channel = decode(bits, format, sampler, index < 3);
+        }
+    };
+    Ok(format.decode(bits))
+}
+
+pub fn write(memory: &Memory, address: u64, format: Format, texel: Texel) -> Result<(), MemoryError> {
+    memory.write(address, &format.encode(texel).to_le_bytes()[..format.texel_bytes() as usize])
+}
+
+impl Format {
+    /// `bits` holds the texel's bytes, little-endian. A channel that the format lacks is 0, or 1 if it is alpha.
+    #[inline(always)]
+    pub fn decode(self, mut bits: u128) -> Texel {
+        let mut fields = [0; 4];
+        for (index, width) in self.bits.into_iter().enumerate().take_while(|&(_, width)| width > 0) {
+            let field = bits as u32 & u32::MAX >> (32 - width);
+            fields[index] = decode_field(self.kind_of(index), field, width.into());
+            bits >>= width;
+        }
+        if self.kind == ChannelKind::SharedExponent {
+            let exponent = fields[3] as i32 - SHARED_BIAS;
+            fields = fields.map(|fraction| libm::ldexpf(fraction as f32, exponent).to_bits());
+        }
+        self.order.apply(fields, self.one())
     }
-    Ok(texel)
+
+    /// The nearest texel, of which the first [`Self::texel_bytes`] count. What is out of range is clamped.
+    pub fn encode(self, texel: Texel) -> u128 {
+        let mut fields = [0, 1, 2, 3].map(|field| self.order.result_of(field).map_or(0, |channel| texel[channel]));
+        if self.kind == ChannelKind::SharedExponent {
+            fields = share_exponent([0, 1, 2].map(|field| f32::from_bits(fields[field])));
+        }
+        (0..4).rev().filter(|&index| self.bits[index] > 0).fold(0, |bits, index| {
+            let width = u32::from(self.bits[index]);
+            let field = encode_field(self.kind_of(index), fields[index], width) & u32::MAX >> (32 - width);
+            bits << width | u128::from(field)
+        })
+    }
+
+    #[inline(always)]
+    fn kind_of(self, field: usize) -> ChannelKind {
+        let is_alpha = self.order.0[3] as usize == field;
+        if self.kind == ChannelKind::Srgb && is_alpha { ChannelKind::UnsignedNormalized } else { self.kind }
+    }
 }
 
 #[inline(always)]
-fn decode(bits: u32, format: Format, sampler: &Sampler, is_colour: bool) -> u32 {
-    let spare = 32 - 8 * u32::from(format.channel_bytes);
-    let signed = (bits << spare) as i32 >> spare;
-    match (format.kind, is_float(format, sampler)) {
-        (ChannelKind::Float, _) if format.channel_bytes == 2 => Narrow::of(Type::F16).widen(bits).to_bits(),
-        (ChannelKind::Float, _) | (ChannelKind::Unsigned, false) => bits,
-        (ChannelKind::Signed, false) => signed as u32,
-        (ChannelKind::Signed, true) => (signed as f32 / (i32::MAX >> spare) as f32).max(-1.0).to_bits(),
-        (ChannelKind::Unsigned, true) => {
-            let value = f64::from(bits) / f64::from(u32::MAX >> spare);
-            let encoded = sampler.srgb && is_colour && format.channel_bytes == 1;
-            (if encoded { linear_from_srgb(value) } else { value } as f32).to_bits()
+fn decode_field(kind: ChannelKind, field: u32, width: u32) -> u32 {
+    static FROM_SRGB: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|code| linear_from_srgb(code as f64 / 255.0) as f32));
+    let spare = 32 - width;
+    let signed = (field << spare) as i32 >> spare;
+    match kind {
+        ChannelKind::Float if width < 32 => {
+            Narrow::of(Type::F16).widen(field << HALF_MAGNITUDE_BITS.saturating_sub(width)).to_bits()
         }
+        ChannelKind::Float | ChannelKind::Unsigned | ChannelKind::SharedExponent => field,
+        ChannelKind::Signed => signed as u32,
+        ChannelKind::SignedNormalized => (signed as f32 / (i32::MAX >> spare) as f32).max(-1.0).to_bits(),
+        ChannelKind::UnsignedNormalized => ((f64::from(field) / f64::from(u32::MAX >> spare)) as f32).to_bits(),
+        ChannelKind::Srgb => FROM_SRGB[usize::from(field as u8)].to_bits(),
     }
+}
+
+fn encode_field(kind: ChannelKind, channel: u32, width: u32) -> u32 {
+    let (value, half) = (f32::from_bits(channel), Narrow::of(Type::F16));
+    let (most_unsigned, most_signed) = (u32::MAX >> (32 - width), i32::MAX >> (32 - width));
+    // A NaN becomes 0 in the cast.
+    let scaled =
+        |value: f64, least: f64, most: u32| libm::rint(value.clamp(least, 1.0) * f64::from(most)) as i64 as u32;
+    match kind {
+        ChannelKind::Float if width == 16 => half.round(value, Rounding::NearestEven, false),
+        ChannelKind::Float if width < 16 && value < 0.0 => 0,
+        ChannelKind::Float if width < 16 => {
+            half.round(value.abs(), Rounding::TowardZero, false) >> (HALF_MAGNITUDE_BITS - width)
+        }
+        ChannelKind::Float | ChannelKind::SharedExponent => channel,
+        ChannelKind::Unsigned => channel.min(most_unsigned),
+        ChannelKind::Signed => (channel as i32).clamp(-most_signed - 1, most_signed) as u32,
+        ChannelKind::SignedNormalized => scaled(value.into(), -1.0, most_signed as u32),
+        ChannelKind::UnsignedNormalized => scaled(value.into(), 0.0, most_unsigned),
+        ChannelKind::Srgb => scaled(srgb_from_linear(value.into()), 0.0, most_unsigned),
+    }
+}
+
+/// Three fractions, and the least exponent under which the largest fits.
+fn share_exponent(colours: [f32; 3]) -> [u32; 4] {
+    let colours = colours.map(|colour| if colour > 0.0 { colour.min(LARGEST_SHARED) } else { 0.0 });
+    let fractions =
+        |exponent: i32| colours.map(|colour| (libm::ldexp(colour.into(), SHARED_BIAS - exponent) + 0.5) as u32);
+    let exponent = (0..31).find(|&exponent| fractions(exponent).iter().all(|&fraction| fraction < 512)).unwrap_or(31);
+    let [red, green, blue] = fractions(exponent);
+    [red, green, blue, exponent as u32]
 }
 
 fn linear_from_srgb(value: f64) -> f64 {
     if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }
+}
+
+fn srgb_from_linear(value: f64) -> f64 {
+    if value <= 0.0031308 { value * 12.92 } else { 1.055 * libm::pow(value, 1.0 / 2.4) - 0.055 }
 }

@@ -1,11 +1,16 @@
 //! Texture and surface operations. The first argument is a `Wide` handle; all other values are `Word`s unless stated.
+//!
+//! A handle is a view's number, with a sampler's number in its high half. If that is 0 the view's own sampler serves.
+//! Samplers 1 to 16 are fixed: 1 + (normalized | linear << 1 | addressing << 2), where the addressing is 0 to wrap,
+//! 1 to clamp, 2 to mirror and 3 for a transparent black border.
 
 use super::AtomicOp;
 use crate::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ImageOp {
-    /// `(handle, layer if layered, coordinates…, level arguments…, offsets… if any) -> four channels`
+    /// `(handle, layer if layered, coordinates…, level arguments…, offsets… if any, depth reference if any) ->
+    /// four channels`. `S32` coordinates need no sampler, and without one give zero outside the image.
     Sample(Sample),
     /// `(handle, level) -> Word`
     Query(ImageQuery),
@@ -15,6 +20,19 @@ pub enum ImageOp {
     SurfaceStore(SurfaceAccess),
     /// `(handle, layer if layered, coordinates…, operand)`
     SurfaceReduce(AtomicOp, SurfaceAccess),
+    /// `(handle, layer if layered, S32 coordinates…) -> four channels`, which are zero outside the image. Here and
+    /// below, a cube is addressed as a layered image of two dimensions.
+    TexelLoad(Geometry),
+    /// `(handle, layer if layered, S32 coordinates…, four channels)`, which does nothing outside the image.
+    TexelStore(Geometry),
+    /// `(handle, layer if layered, S32 coordinates…) -> Wide`: the texel's global address, or 0 outside the image.
+    TexelAddress(Geometry),
+}
+
+impl ImageOp {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::SurfaceStore(_) | Self::SurfaceReduce(..) | Self::TexelStore(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +55,8 @@ pub struct Sample {
     pub offsets: bool,
     /// Gives this channel of the four texels that a linear filter would blend.
     pub gather: Option<u8>,
+    /// Whether an `F32` depth reference comes last. Each texel is then 1 or 0 by the sampler's test, before filtering.
+    pub compare: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

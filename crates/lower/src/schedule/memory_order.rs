@@ -81,7 +81,7 @@ fn footprint(function: &Function, instruction: &Instruction) -> (Range<usize>, b
         Op::Memory(MemoryOp::Store(access)) if access.order == Order::Weak => {
             plain(access, true, split_guard(function, instruction).0.len() - 1)
         }
-        Op::Image(ImageOp::Sample(_) | ImageOp::Query(_)) => (only(READ_ONLY), false, None),
+        Op::Image(ImageOp::Sample(_) | ImageOp::Query(_) | ImageOp::TexelAddress(_)) => (only(READ_ONLY), false, None),
         Op::Collective(op) if op != Collective::Sync => (only(SHARED), true, None),
         Op::Special(Special::ActiveLanes) => (only(SHARED), true, None),
         Op::Matrix(MatrixOp::Load { .. }) => (only(SHARED), false, None),

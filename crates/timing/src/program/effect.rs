@@ -98,7 +98,7 @@ impl Action {
             }
             (Kind::Effect, Some(origin)) => match origin.op {
                 Op::Memory(op) => Self::of_memory(op, origin, body, chip),
-                Op::Image(ImageOp::SurfaceStore(_)) => Self::Texture(Direction::Store),
+                Op::Image(ImageOp::SurfaceStore(_) | ImageOp::TexelStore(_)) => Self::Texture(Direction::Store),
                 Op::Image(ImageOp::SurfaceReduce(..)) => Self::Texture(Direction::Reduction),
                 Op::Image(_) => Self::Texture(Direction::Load),
                 Op::Matrix(op) => Self::of_matrix(op, origin, chip),

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use warploom_chip::Chip;
 use warploom_engine::stepping::Inputs;
 use warploom_engine::{Fault, Machine};
-use warploom_ir::op::{BarrierOp, ImageOp, MemoryOp, Op};
+use warploom_ir::op::{BarrierOp, MemoryOp, Op};
 
 use crate::front::{Ideal, Launch, Running, signals_host};
 use crate::profile::{Tally, volume};
@@ -100,7 +100,7 @@ impl Team {
         let is_obstacle = |op| match op {
             Op::Service(_) | Op::Memory(MemoryOp::BulkCopy(_)) => true,
             Op::Barrier(op) => matches!(op, BarrierOp::ClusterArrive | BarrierOp::ClusterWait),
-            Op::Image(op) => matches!(op, ImageOp::SurfaceStore(_) | ImageOp::SurfaceReduce(..)),
+            Op::Image(op) => op.writes(),
             Op::Memory(op) => has_partners && signals_host(op),
             _ => false,
         };

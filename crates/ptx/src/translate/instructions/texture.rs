@@ -92,8 +92,15 @@ pub fn sample<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()>
     }
 
     let channel = if result.is_float() { Type::F32 } else { result.ir() };
-    let sample =
-        Sample { geometry, coordinate: coordinate.ir(), result: channel, level, offsets: !extras.is_empty(), gather };
+    let sample = Sample {
+        geometry,
+        coordinate: coordinate.ir(),
+        result: channel,
+        level,
+        offsets: !extras.is_empty(),
+        gather,
+        compare: false,
+    };
     let mut channels = t.builder.emit(Op::Image(ImageOp::Sample(sample)), &args, &[Class::Word; 4]);
     if matches!(result, Ty::F16 | Ty::F16x2) {
         channels = channels.iter().map(|&channel| t.convert(Type::F16, Type::F32, channel)).collect();

@@ -25,7 +25,7 @@ pub fn texel_format(format: u32, channels: u32) -> Result<Format> {
         _ => return Err(CUresult::INVALID_VALUE.into()),
     };
     let implied = NORMALIZED_FORMATS.contains(&format).then(|| CHANNEL_COUNTS[format as usize % 3]);
-    Ok(Format { kind, channel_bytes, channels: implied.or(channels).ok_or(CUresult::INVALID_VALUE)? })
+    Ok(Format::plain(kind, channel_bytes, implied.or(channels).ok_or(CUresult::INVALID_VALUE)?))
 }
 
 /// A resource view's formats come in threes, for 1, 2 and 4 channels.
@@ -35,7 +35,7 @@ pub(super) fn view_format(format: u32) -> Result<Format> {
         [(Unsigned, 1), (Signed, 1), (Unsigned, 2), (Signed, 2), (Unsigned, 4), (Signed, 4), (Float, 2), (Float, 4)];
     let index = format as usize - 1;
     let &(kind, channel_bytes) = families.get(index / 3).ok_or_else(unsupported)?;
-    Ok(Format { kind, channel_bytes, channels: CHANNEL_COUNTS[index % 3] })
+    Ok(Format::plain(kind, channel_bytes, CHANNEL_COUNTS[index % 3]))
 }
 
 fn unsupported() -> Error {

@@ -59,7 +59,7 @@ fn in_memory(address: CUdeviceptr, format: Format, size: [usize; 3], limit: [u32
     let row_pitch = pitch.max(row);
     device.check_range(address, Layout { address, row_pitch, slice_pitch: 0 }.span([row, height, 1]), false)?;
     let plane = Plane { address, extent: [width as u32, height as u32, 1], row_pitch, slice_pitch: row_pitch * height };
-    Ok(Image { format, levels: vec![plane], layered: false, cube: false, buffer: false })
+    Ok(Image::new(format, vec![plane]))
 }
 
 /// Picks levels and layers, and another format of the same size.
@@ -101,19 +101,27 @@ pub fn texture(
     let [x, y, z] = how.address_modes.map(|mode| choose(&addressing, mode));
     let filter = |mode| choose(&[Filter::Nearest, Filter::Linear], mode);
     let has = |flag: u32| how.flags & flag != 0;
-    let is_small_integer = image.format.kind != ChannelKind::Float && image.format.channel_bytes < 4;
+    if !has(CU_TRSF_READ_AS_INTEGER) || NORMALIZED_FORMATS.contains(&format_code) {
+        image.format.kind = match (image.format.kind, image.format.bits[0]) {
+            (ChannelKind::Unsigned, 8) if has(CU_TRSF_SRGB) => ChannelKind::Srgb,
+            (ChannelKind::Unsigned, 8 | 16) => ChannelKind::UnsignedNormalized,
+            (ChannelKind::Signed, 8 | 16) => ChannelKind::SignedNormalized,
+            (kind, _) => kind,
+        };
+    }
     let sampler = Sampler {
         addressing: [x?, y?, z?],
-        filter: filter(how.filter_mode)?,
+        mag_filter: filter(how.filter_mode)?,
+        min_filter: filter(how.filter_mode)?,
         normalized_coordinates: has(CU_TRSF_NORMALIZED_COORDINATES),
-        normalized_values: is_small_integer
-            && (!has(CU_TRSF_READ_AS_INTEGER) || NORMALIZED_FORMATS.contains(&format_code)),
-        srgb: has(CU_TRSF_SRGB),
-        border: how.border_color,
+        border: how.border_color.map(f32::to_bits),
+        whole_border: true,
+        short_offsets: true,
         level_filter: filter(how.level_filter_mode)?,
         level_bias: how.level_bias,
         min_level: how.min_level,
         max_level: how.max_level,
+        ..Sampler::default()
     };
     Ok(View { image, sampler: Some(sampler) })
 }
