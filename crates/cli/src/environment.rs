@@ -42,6 +42,12 @@ impl Environment {
             // CuPy's reductions through CUB have no PTX, and it ignores that their launches fail.
             ("CUPY_ACCELERATORS", OsString::new()),
         ]);
+        variables.extend([
+            // Ours is then the only platform, so a program that takes the first finds it.
+            ("OCL_ICD_VENDORS", ours.join(libraries::OPENCL_VENDORS).into()),
+            ("OCL_ICD_FILENAMES", OsString::new()),
+            ("WARPLOOM_OPENCL_CACHE", cache.path("opencl").into()),
+        ]);
         // With no PATH at all, programs search a default, which a PATH of our folders alone would replace.
         let mut path = inherited("PATH");
         if !path.is_empty() {

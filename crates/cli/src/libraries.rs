@@ -11,6 +11,8 @@ use crate::cache::{self, Cache};
 pub const AUDIT: &str = "libwarploom_audit.so";
 /// The folder beside them whose commands come before those of an installed driver.
 pub const TOOLS: &str = "tools";
+/// The folder beside them that tells OpenCL's loader of our driver. Some loaders need the slash.
+pub const OPENCL_VENDORS: &str = "vendors/";
 
 macro_rules! built {
     ($name:literal) => {
@@ -69,5 +71,8 @@ fn unpack(folder: &Path, version: &str) -> Result<()> {
     let (tools, own) = (folder.join(TOOLS), env::current_exe()?);
     fs::create_dir_all(&tools)?;
     cache::replace(&tools.join(crate::smi::NAME), |link| symlink(&own, link).context("cannot link nvidia-smi"))?;
+    let vendors = folder.join(OPENCL_VENDORS);
+    fs::create_dir_all(&vendors)?;
+    cache::write(&vendors.join("warploom.icd"), folder.join(LIBRARIES[0].0).as_os_str().as_encoded_bytes())?;
     cache::write(&folder.join("version"), version.as_bytes())
 }

@@ -27,6 +27,10 @@ impl Checks {
         Self { checker: Checker::new(reporter), seed, debugger }
     }
 
+    pub fn purpose(&self) -> Purpose {
+        if self.debugger.is_some() { Purpose::Debugging } else { Purpose::Checking }
+    }
+
     pub fn launch(
         &self,
         kernel: &Kernel,
@@ -35,9 +39,9 @@ impl Checks {
         issue: &Issue,
     ) -> Result<(), Fault> {
         let machine = kernel.module().device.machine();
-        let purpose = if self.debugger.is_some() { Purpose::Debugging } else { Purpose::Checking };
-        let subject =
-            kernel.subject(purpose).map_err(|error| Fault { kind: FaultKind::Internal, message: error.to_string() })?;
+        let subject = kernel
+            .subject(self.purpose())
+            .map_err(|error| Fault { kind: FaultKind::Internal, message: error.to_string() })?;
         let Some(watcher) = self.checker.watch(subject, request, machine, issue) else {
             return machine.launch(kernel.code(), request, host);
         };
@@ -52,7 +56,7 @@ impl Checks {
     pub fn note(&self, device: &Device, command: &Command, issue: &Issue) {
         let (checker, memory) = (&self.checker, device.memory());
         match command {
-            Command::Copy(transfer) => {
+            Command::Copy(transfer) if !transfer.is_incidental => {
                 let (bytes, addresses) = transfer.rows();
                 checker.copy(issue, memory, Rows { bytes, addresses });
             }

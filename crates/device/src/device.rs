@@ -1,13 +1,14 @@
 //! One GPU.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use warploom_check::Checker;
 use warploom_chip::Chip;
 use warploom_engine::memory::{Kind, Memory};
 use warploom_engine::vector::Path;
-use warploom_engine::{Config, Fault, Machine, Tier};
+use warploom_engine::{Config, Fault, Machine, Purpose, Tier};
 
 use crate::checking::Checks;
 use crate::scheduler::{Scheduler, Timeline};
@@ -168,6 +169,15 @@ impl Device {
 
     pub fn checker(&self) -> Option<&Checker> {
         self.checks().map(|checks| &checks.checker)
+    }
+
+    pub fn is_debugged(&self) -> bool {
+        self.checks().is_some_and(|checks| checks.purpose() == Purpose::Debugging)
+    }
+
+    /// The host's time, on the clock that events note: its own or, on a profiled device, the simulated one.
+    pub fn now(&self) -> Instant {
+        self.scheduler().now()
     }
 
     pub(crate) fn checks(&self) -> Option<&Checks> {

@@ -19,11 +19,25 @@ struct Parts {
     latest: Mutex<Option<(Ticket, Option<Instant>)>>,
     /// On a checked device, what is before it.
     clock: Mutex<Clock>,
+    is_stamp: bool,
 }
 
 impl Event {
     pub fn new(context: &Context) -> Self {
-        Self(Arc::new(Parts { context: context.clone(), latest: Mutex::default(), clock: Mutex::default() }))
+        Self::of_kind(context, false)
+    }
+
+    /// One that marks the start or the end of another command, and takes no simulated time of its own.
+    pub fn stamp(context: &Context) -> Self {
+        Self::of_kind(context, true)
+    }
+
+    fn of_kind(context: &Context, is_stamp: bool) -> Self {
+        Self(Arc::new(Parts { context: context.clone(), latest: Mutex::default(), clock: Mutex::default(), is_stamp }))
+    }
+
+    pub(crate) fn is_stamp(&self) -> bool {
+        self.0.is_stamp
     }
 
     pub fn was_recorded(&self) -> bool {

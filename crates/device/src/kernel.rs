@@ -83,6 +83,12 @@ impl Kernel {
         self.code.static_shared_bytes
     }
 
+    /// The shared address at which a launch's dynamic shared memory begins. A checked kernel's is a multiple of 128 later.
+    pub fn dynamic_shared_start(&self) -> u32 {
+        let watched = self.module.device.checks().and_then(|checks| self.subject(checks.purpose()).ok());
+        watched.map_or_else(|| self.code.dynamic_shared_start(), |subject| subject.code.dynamic_shared_start())
+    }
+
     pub fn local_bytes(&self) -> u32 {
         self.code.local_bytes
     }

@@ -17,11 +17,13 @@ pub struct Shape {
     pub dynamic_shared_bytes: u32,
     /// All blocks are live at once, and can synchronise.
     pub cooperative: bool,
+    /// The grid may be longer on an axis than the chip's, for an API whose drivers launch such a grid in parts.
+    pub any_grid: bool,
 }
 
 impl Shape {
     pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
-        Self { grid, block, cluster: None, dynamic_shared_bytes: 0, cooperative: false }
+        Self { grid, block, cluster: None, dynamic_shared_bytes: 0, cooperative: false, any_grid: false }
     }
 }
 
@@ -71,6 +73,12 @@ impl Launch {
         Ok(Self { kernel, shape, carveout_percent, request })
     }
 
+    /// Sets the first of the words that `Special::Environment` reads. A cooperative launch has its own use for them.
+    pub fn with_environment(mut self, words: &[u32]) -> Self {
+        self.request.environment[..words.len()].copy_from_slice(words);
+        self
+    }
+
     pub fn kernel(&self) -> &Arc<Kernel> {
         &self.kernel
     }
@@ -97,8 +105,9 @@ fn check_sizes(kernel: &Kernel, shape: &Shape) -> Checked {
     let chip = kernel.chip();
     let threads = volume(shape.block);
     at_most(Limit::Shape, threads, chip.block.max_threads, || "threads in a block".into())?;
+    let longest_grid = if shape.any_grid { [u32::MAX; 3] } else { chip.grid.max_dim };
     for (size, max, whole, parts) in
-        [(shape.block, chip.block.max_dim, "block", "threads"), (shape.grid, chip.grid.max_dim, "grid", "blocks")]
+        [(shape.block, chip.block.max_dim, "block", "threads"), (shape.grid, longest_grid, "grid", "blocks")]
     {
         if size.contains(&0) {
             return Err((Limit::Shape, format!("the {whole} {size:?} is empty; each axis needs at least 1")));

@@ -29,7 +29,14 @@ impl Stream {
 
     /// Returns at once, unless thousands of commands are queued here already.
     pub fn submit(&self, command: Command) {
-        self.scheduler().submit(&self.context, self.lane, command);
+        self.submit_all([command]);
+    }
+
+    /// Submits commands in order, for the simulated price of one call.
+    pub fn submit_all(&self, commands: impl IntoIterator<Item = Command>) {
+        for (index, command) in commands.into_iter().enumerate() {
+            self.scheduler().submit(&self.context, self.lane, command, index == 0);
+        }
     }
 
     /// The whole batch takes the place of one command.

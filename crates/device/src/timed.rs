@@ -41,6 +41,7 @@ pub(crate) fn work_of(device: &Device, command: &Command) -> Work {
             let route = if is_on_device(fill.address()) { Route::Fill } else { Route::ToHost };
             transfer(route, fill.bytes(), false, Some(fill.address()))
         }
+        Command::Record(event) if event.is_stamp() => Work::Delay(0),
         Command::Record(_) | Command::Store(_) | Command::Await(..) => delay(chip.timing.host.event_ns),
         Command::Call(_) => delay(2.0 * chip.timing.host.signal_ns),
         Command::Launch(_)

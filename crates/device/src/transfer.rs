@@ -90,6 +90,7 @@ pub struct Transfer {
     source: Region,
     /// Bytes in a row, rows in a slice, and slices.
     extent: [u64; 3],
+    pub(crate) is_incidental: bool,
 }
 
 impl Transfer {
@@ -101,7 +102,12 @@ impl Transfer {
                 checked.map_err(|error| Error::Invalid(format!("the {role} of a copy is wrong: {error}")))?;
             }
         }
-        Ok(Self { target, source, extent })
+        Ok(Self { target, source, extent, is_incidental: false })
+    }
+
+    /// For a copy to the host of bytes that the program may never read, so that a checker passes over it.
+    pub fn incidental(self) -> Self {
+        Self { is_incidental: true, ..self }
     }
 
     pub fn target(&self) -> &Region {
@@ -118,11 +124,12 @@ impl Transfer {
 
     /// The same copy, from a snapshot of its source.
     pub(crate) fn staged(self, device: &Device) -> Result<Self> {
-        let Self { target, source, extent: extent @ [width, height, _] } = self;
+        let Self { target, source, extent: extent @ [width, height, _], is_incidental } = self;
         let mut bytes = vec![0; extent.iter().product::<u64>() as usize];
         let layout = Layout { address: bytes.as_mut_ptr() as u64, row_pitch: width, slice_pitch: width * height };
-        Self { target: Region { layout, place: Place::Pageable }, source, extent }.perform(device.memory())?;
-        Ok(Self { target, source: Region { layout, place: Place::Staged(bytes) }, extent })
+        Self { target: Region { layout, place: Place::Pageable }, source, extent, is_incidental }
+            .perform(device.memory())?;
+        Ok(Self { target, source: Region { layout, place: Place::Staged(bytes) }, extent, is_incidental })
     }
 
     /// The bytes in a row, and each row's offset in the source and in the target. Rows without gaps are one.

@@ -44,6 +44,7 @@ extern "C" fn check_what_is_left() {
         catch_panic("exit", || {
             device.finish_checks();
             driver::report_leaks_at_exit();
+            crate::opencl::report_leaks_at_exit();
             checker().inspect(|checker| checker.heap_discarded());
         });
     }
@@ -66,21 +67,26 @@ pub fn checker() -> Option<&'static Checker> {
     crate::device::if_open()?.checker().filter(|_| !fork::in_child())
 }
 
-/// Runs an entry point. Only the outermost is the program's.
+/// Runs an entry point of any API, whose name findings then give. Only the outermost is the program's.
+/// The body must not unwind.
 #[inline]
-pub fn in_call(name: &'static str, body: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
-    let is_outermost = CALL.get().is_none();
-    if is_outermost {
-        CALL.set(Some((name, false)));
-    }
+pub fn in_named_call<T>(name: &'static str, body: impl FnOnce() -> T) -> T {
+    let outer = CALL.get();
+    CALL.set(outer.or(Some((name, false))));
     let result = body();
-    if let (Err(error), Some(checker)) = (&result, result.is_err().then(checker).flatten()) {
-        note_failure(checker, error, is_outermost);
-    }
-    if is_outermost {
+    if outer.is_none() {
         CALL.set(None);
     }
     result
+}
+
+/// The same for CUDA, where a failure that the program never asks about is a finding.
+#[inline]
+pub fn in_call(name: &'static str, body: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+    let is_outermost = CALL.get().is_none();
+    in_named_call(name, || {
+        body().inspect_err(|error| _ = checker().inspect(|checker| note_failure(checker, error, is_outermost)))
+    })
 }
 
 #[cold]

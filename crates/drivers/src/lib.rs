@@ -6,4 +6,5 @@ mod checking;
 pub mod cuda;
 mod device;
 mod nvml;
+mod opencl;
 mod recording;

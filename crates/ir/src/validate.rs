@@ -86,7 +86,7 @@ fn fits(op: Op, args: &[Class], results: &[Class]) -> bool {
         Op::CallIndirect => matches!(args, [Word | Wide, ..]),
         Op::Service(service) => matches!(
             (service, args, results),
-            (Service::Printf, [Wide, Wide], [Word])
+            (Service::Printf | Service::PrintDescribed, [Wide, Wide], [Word])
                 | (Service::Malloc, [Wide], [Wide])
                 | (Service::AlignedMalloc, [Wide, Wide], [Wide])
                 | (Service::Free, [Wide], [])

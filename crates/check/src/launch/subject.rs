@@ -68,7 +68,9 @@ impl Subject {
             touches.retain(|touch| touch.space != Space::Param || function.constant(touch.address).is_none());
             let has_effect = match instruction.op {
                 Op::Memory(op) => !matches!(op, MemoryOp::Load(_)),
-                Op::Service(service) => !matches!(service, Service::Printf | Service::AssertFail),
+                Op::Service(service) => {
+                    !matches!(service, Service::Printf | Service::PrintDescribed | Service::AssertFail)
+                }
                 op => matches!(op, Op::Barrier(_) | Op::Matrix(_)),
             };
             let has_siblings = base_of((site, instruction)).is_some_and(|base| loads[&base] > 1);

@@ -41,7 +41,7 @@ impl Watcher<'_> {
                 taints.copy(frame, passed, Taints::ARGUMENTS, (0..passed.len()).map(Value::new), lanes);
                 return self.sink(at, target, "is called");
             }
-            Op::Service(Service::Printf) => self.trace_printing(at, args[1]),
+            Op::Service(Service::Printf | Service::PrintDescribed) => self.trace_printing(at, args[1]),
             Op::Barrier(_) => self.sink(at, args, "goes into a barrier"),
             Op::Image(_) => self.sink(at, args, "goes into an access to a texture or surface"),
             Op::Address(_) | Op::Stack(_) | Op::Service(_) => self.sink(at, args, "decides an address"),

@@ -116,10 +116,10 @@ impl Scheduler {
         state
     }
 
-    pub fn submit(self: &Arc<Self>, context: &Context, lane: Lane, command: Command) {
+    pub fn submit(self: &Arc<Self>, context: &Context, lane: Lane, command: Command, is_new_call: bool) {
         let instant = matches!(command, Command::Record(_) | Command::Wait(_) | Command::Hold(_) | Command::Nothing);
         let state = &mut self.lock_to_submit(context, !instant);
-        let backlog = state.tasks.append(context, lane, command);
+        let backlog = state.tasks.append(context, lane, command, is_new_call);
         let ticket = state.tasks.last_ticket;
         if instant && state.tasks.ready.contains(&ticket) {
             self.execute(state, ticket);
@@ -136,7 +136,7 @@ impl Scheduler {
     /// `is_promised` says whether the API tells programs that the command is then over.
     pub fn run(self: &Arc<Self>, context: &Context, lane: Lane, command: Command, is_promised: bool) {
         let state = &mut self.lock_to_submit(context, true);
-        state.tasks.append(context, lane, command);
+        state.tasks.append(context, lane, command, true);
         let (ticket, clock) = (state.tasks.last_ticket, state.clock(|all| all.outstanding(lane)));
         self.wait_in_lane(state, Some(ticket));
         state.tell_host(clock.filter(|_| is_promised));
@@ -160,6 +160,10 @@ impl Scheduler {
         let (tails, clock) = (state.tasks.all_tails(), state.clock(Precedence::everything));
         self.wait(state, &tails, |_| true);
         state.tell_host(clock);
+    }
+
+    pub fn now(&self) -> Instant {
+        self.state.lock().tasks.timeline.as_ref().map_or_else(Instant::now, Timeline::host_instant)
     }
 
     /// Whether a new command in this lane could not start at once.

@@ -117,8 +117,8 @@ impl Tasks {
     }
 
     /// Returns an earlier task that the submitter should wait for, lest the queue grow without bound.
-    pub fn append(&mut self, context: &Context, lane: Lane, command: Command) -> Option<Ticket> {
-        self.timeline.iter_mut().for_each(Timeline::note_call);
+    pub fn append(&mut self, context: &Context, lane: Lane, command: Command, is_new_call: bool) -> Option<Ticket> {
+        self.timeline.iter_mut().filter(|_| is_new_call).for_each(Timeline::note_call);
         let ticket = self.insert(context, lane, command, self.ahead_of(lane), false);
         self.extend_tail(lane, ticket, 1)
     }

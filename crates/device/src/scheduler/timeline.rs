@@ -79,6 +79,10 @@ impl Timeline {
         self.origin + Duration::from_nanos((cycle as f64 * self.nanoseconds_per_cycle).round() as u64)
     }
 
+    pub(super) fn host_instant(&self) -> Instant {
+        self.instant(self.host_clock)
+    }
+
     pub(super) fn note_call(&mut self) {
         self.host_clock += self.call;
         self.last_call = Instant::now();

@@ -117,6 +117,8 @@ impl<T> Argument for Option<Out<T>> {
 pub struct List<T>(*const T);
 
 impl<T> List<T> {
+    pub const NULL: Self = Self(std::ptr::null());
+
     /// `count` is the length that the caller gave.
     pub fn items(&self, count: usize) -> Result<&[T], BadPointer> {
         if count == 0 {

@@ -17,9 +17,12 @@ impl Core<'_> {
         for lane in each(group.lanes) {
             let args: [u64; 4] = self.args(step, lane);
             let result = match service {
-                Service::Printf => {
+                Service::Printf | Service::PrintDescribed => {
                     let read = &mut |address, into: &mut [u8]| self.read_bytes(warp, lane, address, into);
-                    let (text, result) = printf::format(args[0], args[1], read)?;
+                    let (text, result) = match service {
+                        Service::Printf => printf::format(args[0], args[1], read)?,
+                        _ => printf::format_described(machine.memory.constant_base(), args[0], args[1], read)?,
+                    };
                     run.print(self.block.id, text);
                     result.into()
                 }

@@ -299,6 +299,11 @@ impl Memory {
         self.device_addresses().contains(&address)
     }
 
+    /// The address that is 0 in constant space, which reaches 4 GiB from there.
+    pub fn constant_base(&self) -> u64 {
+        self.arena.base
+    }
+
     pub fn device_addresses(&self) -> Range<u64> {
         self.arena.base..self.arena.base + self.arena.size
     }

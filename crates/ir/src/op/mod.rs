@@ -68,6 +68,10 @@ pub enum Symbol {
 pub enum Service {
     /// `(format: Wide, packed arguments: Wide) -> Word`
     Printf,
+    /// `(format: Wide, packed arguments: Wide) -> Word`: OpenCL C's, which has vectors and gives 0 or -1. Texts have
+    /// `Constant` addresses. Each argument is aligned to its size, where three elements count as four, and follows a word
+    /// that describes it: see [`PrintedValue`]. A zero word ends them.
+    PrintDescribed,
     /// `(size: Wide) -> Wide`, which is 0 when the heap is full.
     Malloc,
     /// `(size: Wide, alignment: Wide) -> Wide`, which is also 0 unless the alignment is a power of two.
@@ -76,4 +80,25 @@ pub enum Service {
     Free,
     /// `(message: Wide, file: Wide, line: Word, function: Wide)`
     AssertFail,
+}
+
+/// What an argument of [`Service::PrintDescribed`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PrintedValue {
+    pub element_bytes: u8,
+    pub elements: u8,
+    pub is_float: bool,
+}
+
+impl PrintedValue {
+    pub fn to_word(self) -> u32 {
+        u32::from_le_bytes([self.element_bytes, self.elements, self.is_float.into(), 0])
+    }
+
+    /// `None` for a word that describes no value.
+    pub fn from_word(word: u32) -> Option<Self> {
+        let [element_bytes, elements, is_float, _] = word.to_le_bytes();
+        let is_valid = [1, 2, 4, 8].contains(&element_bytes) && (1..=16).contains(&elements);
+        is_valid.then_some(Self { element_bytes, elements, is_float: is_float != 0 })
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-use warploom_ir::op::Service;
+use warploom_ir::op::Op;
 use warploom_ir::source::{SourceScope, SourceVariable};
 use warploom_ir::{self as ir, Demangled, FunctionId, Space, TranslateError, TranslateErrorKind, VariableId};
 
@@ -59,7 +59,8 @@ pub(crate) struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Body {
     Defined,
-    Service(Service),
+    /// The driver provides it.
+    Service(Op),
     Missing,
 }
 

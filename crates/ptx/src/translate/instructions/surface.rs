@@ -1,5 +1,6 @@
 //! Surface loads, stores and reductions.
 
+use warploom_ir::Class;
 use warploom_ir::op::{AtomicOp, ImageOp, Op, Outside, SurfaceAccess};
 
 use super::atomic::REDUCTIONS;
@@ -12,8 +13,8 @@ use crate::translate::operands::Fit;
 /// `suld`, `sust` and `sured`.
 pub fn access<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
     let loads = i.opcode() == "suld";
-    if !loads && i.flag("p") {
-        return i.unsupported();
+    if i.flag("p") {
+        return formatted(t, i);
     }
     i.require("b")?;
     let reduction = if i.opcode() == "sured" { Some(i.choose(&REDUCTIONS[..5])?) } else { None };
@@ -43,5 +44,22 @@ pub fn access<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()>
         Op::Image(reduction.map_or(ImageOp::SurfaceStore(access), |op| ImageOp::SurfaceReduce(op, access))),
         &args,
     );
+    Ok(())
+}
+
+/// The forms with `.p`, which convert the four channels of a texel and ignore one that is outside.
+fn formatted<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()> {
+    if i.opcode() == "sured" || i.lanes() != 4 || !i.flag("zero") {
+        return i.unsupported();
+    }
+    let (ty, geometry, [first, second]) = (i.ty(&[&[Ty::B32]])?, i.choose(FLAT_GEOMETRIES)?, i.operands()?);
+    if i.opcode() == "suld" {
+        let args = place(t, second, geometry, Ty::S32)?;
+        let channels = t.builder.emit(Op::Image(ImageOp::TexelLoad(geometry)), &args, &[Class::Word; 4]);
+        return t.write_vector(first, ty, Fit::Exact, &channels);
+    }
+    let mut args = place(t, first, geometry, Ty::S32)?;
+    args.extend(t.read_vector(second, ty, 4, Fit::Exact)?);
+    t.effect(Op::Image(ImageOp::TexelStore(geometry)), &args);
     Ok(())
 }

@@ -85,7 +85,14 @@ pub(super) fn shape(grid: [u32; 3], block: [u32; 3], dynamic_shared_bytes: u32, 
     let cluster =
         attributes.find(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).map(|value| [0, 1, 2].map(|axis| value.0[axis]));
     let cooperative = attributes.find(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).is_some_and(|value| value.0[0] != 0);
-    Shape { grid, block, cluster: cluster.filter(|size| *size != [0; 3]), dynamic_shared_bytes, cooperative }
+    Shape {
+        any_grid: false,
+        grid,
+        block,
+        cluster: cluster.filter(|size| *size != [0; 3]),
+        dynamic_shared_bytes,
+        cooperative,
+    }
 }
 
 pub(super) fn attributes_of(config: &CUlaunchConfig) -> Result<Attributes> {

@@ -1,6 +1,10 @@
 //! Formats the output of `printf` in kernels. As on a GPU, the host's C library does each conversion.
 
+mod described;
+
 use std::ffi::{CString, c_int};
+
+pub use described::format_described;
 
 /// CUDA's limit. Further conversions are printed as they stand.
 const MAX_ARGUMENTS: u32 = 32;
@@ -19,7 +23,7 @@ pub fn format<E>(format_address: u64, arguments_address: u64, read: &mut Read<E>
     let (mut text, mut rest) = (Vec::new(), &format[..]);
     while let Some((&byte, after)) = rest.split_first() {
         rest = after;
-        match if byte == b'%' { Conversion::parse(after) } else { None } {
+        match if byte == b'%' { Conversion::parse(after, false) } else { None } {
             Some((conversion, after)) if conversion.letter == b'%' || arguments.count < MAX_ARGUMENTS => {
                 text.extend(conversion.apply(&mut arguments)?);
                 rest = after;
@@ -79,12 +83,14 @@ struct Conversion<'a> {
 
 impl<'a> Conversion<'a> {
     /// Reads what follows a `%`, and gives the text after it too.
-    fn parse(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
+    fn parse(text: &'a [u8], has_vectors: bool) -> Option<(Self, &'a [u8])> {
         let span = |text: &'a [u8], of: &[u8]| text.split_at(text.iter().take_while(|byte| of.contains(byte)).count());
         let amount = |text: &'a [u8]| if text.starts_with(b"*") { text.split_at(1) } else { span(text, b"0123456789") };
         let (flags, text) = span(text, b"#0-+ ");
         let (width, text) = amount(text);
         let (precision, text) = text.strip_prefix(b".").map(amount).map_or((None, text), |(it, rest)| (Some(it), rest));
+        // The argument itself says how long a vector is.
+        let text = text.strip_prefix(b"v").filter(|_| has_vectors).map_or(text, |length| amount(length).1);
         let (size, text) = span(text, b"hlLjzt");
         let (&letter, text) = text.split_first().filter(|(letter, _)| b"%cdiouxXpeEfFgGaAsn".contains(letter))?;
         Some((Self { flags, width, precision, size, letter }, text))
@@ -96,6 +102,26 @@ impl<'a> Conversion<'a> {
         }
         let width = arguments.amount(self.width)?;
         let precision = self.precision.map_or(Ok(-1), |written| arguments.amount(written))?;
+        let value = match (self.letter, self.size) {
+            (b'n', _) => return arguments.take(8).map(|_| Vec::new()),
+            (b's', _) => Value::Text(match arguments.take(8)? {
+                0 => b"(null)".into(),
+                address => string(address, usize::try_from(precision).unwrap_or(MAX_FIELD), arguments.read)?,
+            }),
+            _ if self.takes_float() => Value::Float(f64::from_bits(arguments.take(8)?)),
+            (b'p', _) => Value::Long(arguments.take(8)?),
+            (b'c', _) | (_, b"" | b"h" | b"hh") => Value::Int(arguments.take(4)? as c_int),
+            _ => Value::Long(arguments.take(8)?),
+        };
+        Ok(self.show(width, precision, value))
+    }
+
+    fn takes_float(&self) -> bool {
+        b"eEfFgGaA".contains(&self.letter)
+    }
+
+    /// A value of another kind than the letter's prints nothing.
+    fn show(&self, width: c_int, precision: c_int, value: Value) -> Vec<u8> {
         macro_rules! print {
             ($size:expr, $value:expr) => {{
                 let (format, value) = (terminated([b"%", self.flags, b"*.*", $size, &[self.letter]].concat()), $value);
@@ -106,25 +132,28 @@ impl<'a> Conversion<'a> {
                 })
             }};
         }
-        Ok(match (self.letter, self.size) {
-            (b'n', _) => arguments.take(8).map(|_| Vec::new())?,
-            (b'p', _) => print!(b"", arguments.take(8)? as *const u8),
-            (b's', _) => {
-                let text = match arguments.take(8)? {
-                    0 => b"(null)".into(),
-                    address => string(address, usize::try_from(precision).unwrap_or(MAX_FIELD), arguments.read)?,
-                };
+        let is_integer = b"diouxX".contains(&self.letter);
+        match (self.letter, value) {
+            (b's', Value::Text(text)) => {
                 let text = terminated(text);
                 print!(b"", text.as_ptr())
             }
-            (b'c', _) => print!(b"", arguments.take(4)? as c_int),
-            (b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'a' | b'A', _) => {
-                print!(b"", f64::from_bits(arguments.take(8)?))
-            }
-            (_, b"" | b"h" | b"hh") => print!(self.size, arguments.take(4)? as c_int),
-            _ => print!(b"ll", arguments.take(8)?),
-        })
+            (b'p', Value::Long(address)) => print!(b"", address as *const u8),
+            (b'c', Value::Int(character)) => print!(b"", character),
+            (_, Value::Float(number)) if self.takes_float() => print!(b"", number),
+            (_, Value::Int(number)) if is_integer && matches!(self.size, b"h" | b"hh") => print!(self.size, number),
+            (_, Value::Int(number)) if is_integer => print!(b"", number),
+            (_, Value::Long(number)) if is_integer => print!(b"ll", number),
+            _ => Vec::new(),
+        }
     }
+}
+
+enum Value {
+    Int(c_int),
+    Long(u64),
+    Float(f64),
+    Text(Vec<u8>),
 }
 
 fn terminated(bytes: Vec<u8>) -> CString {

@@ -1,0 +1,34 @@
+// The functions that a GPU has instructions for, and those that libclc leaves out.
+
+OF_ONE(float, rsqrt, __nvvm_rsqrt_approx_f(x))
+OF_ONE(float, sqrt, __builtin_sqrtf(x))
+
+// The half_ functions may be off by 8,192 units in the last place. Only those of small error everywhere are approximated.
+#define APPROXIMATE(FORM, NAME, VALUE) FORM(float, native_##NAME, VALUE) FORM(float, half_##NAME, VALUE)
+APPROXIMATE(OF_ONE, rsqrt, __nvvm_rsqrt_approx_f(x))
+APPROXIMATE(OF_ONE, sqrt, __nvvm_sqrt_approx_f(x))
+APPROXIMATE(OF_ONE, exp2, __nvvm_ex2_approx_f(x))
+APPROXIMATE(OF_ONE, exp, native_exp2(x * M_LOG2E_F))
+APPROXIMATE(OF_ONE, exp10, native_exp2(x * (M_LN10_F * M_LOG2E_F)))
+OF_ONE(float, native_log2, __nvvm_lg2_approx_f(x))
+OF_ONE(float, native_log, native_log2(x) * M_LN2_F)
+OF_ONE(float, native_log10, native_log2(x) * (M_LN2_F * M_LOG10E_F))
+OF_ONE(float, native_sin, __nvvm_sin_approx_f(x))
+OF_ONE(float, native_cos, __nvvm_cos_approx_f(x))
+OF_TWO(float, native_divide, __nvvm_div_approx_f(x, y))
+OF_ONE(float, native_recip, native_divide(1.0f, x))
+OF_ONE(float, native_tan, native_divide(native_sin(x), native_cos(x)))
+OF_TWO(float, native_powr, native_exp2(y * native_log2(x)))
+
+OF_TWO(int, mul24, __nvvm_mul24_i(x, y))
+OF_TWO(uint, mul24, __nvvm_mul24_ui(x, y))
+OF_THREE(int, mad24, (uint)mul24(x, y) + z)
+OF_THREE(uint, mad24, mul24(x, y) + z)
+OF_TWO(long, mul_hi, __nvvm_mulhi_ll(x, y))
+OF_TWO(ulong, mul_hi, __nvvm_mulhi_ull(x, y))
+
+#define MORE_INTEGER_FUNCTIONS(T, ...)                                                    \
+    BUILTIN T mul_hi(T x, T y);                                                           \
+    OF_THREE(T, mad_hi, (ulong)mul_hi(x, y) + z)                                          \
+    OF_ONE(T, ctz, x == 0 ? 8 * sizeof x : sizeof x == 8 ? __builtin_ctzl(x) : __builtin_ctz(x))
+FOR_INTEGERS(MORE_INTEGER_FUNCTIONS)

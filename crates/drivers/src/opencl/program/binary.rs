@@ -1,0 +1,57 @@
+//! What compiling and linking give, which a program can save and hand back in a later run.
+
+use serde::{Deserialize, Serialize};
+use warploom_chip::Chip;
+use warploom_device::Device;
+use warploom_ptx::{Image, Target};
+
+use super::Executable;
+use crate::opencl::compiler::{Outcome, Ptx};
+use crate::opencl::prelude::*;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Binary {
+    Object(String),
+    Library(String),
+    Executable(Ptx),
+}
+
+impl Binary {
+    pub fn kind(&self) -> cl_program_binary_type {
+        match self {
+            Self::Object(_) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            Self::Library(_) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
+            Self::Executable(_) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+        }
+    }
+
+    /// What can be linked.
+    pub fn object(&self) -> Option<&str> {
+        match self {
+            Self::Object(text) | Self::Library(text) => Some(text),
+            Self::Executable(_) => None,
+        }
+    }
+
+    pub fn to_bytes(&self, chip: &Chip) -> Vec<u8> {
+        [heading(chip).into_bytes(), serde_json::to_vec(self).expect("it has only texts and numbers")].concat()
+    }
+
+    pub fn from_bytes(bytes: &[u8], chip: &Chip) -> Option<Self> {
+        // Programs read a binary as text, and add a terminator.
+        serde_json::Deserializer::from_slice(bytes.strip_prefix(heading(chip).as_bytes())?).into_iter().next()?.ok()
+    }
+
+    /// `None` for one that has still to be linked.
+    pub fn load(&self, card: &Device) -> Outcome<Option<Executable>> {
+        let Self::Executable(Ptx { text, kernels }) = self else { return Ok(None) };
+        let target = Target { major: card.chip().capability.major, minor: card.chip().capability.minor };
+        let linked = Image::parse(text.as_bytes()).and_then(|image| warploom_ptx::link(&[image], target));
+        Executable::new(card, linked.map_err(|error| error.to_string())?.module, kernels).map(Some)
+    }
+}
+
+/// The number is the format's. The built-in functions in a binary know how wide a sub-group is.
+fn heading(chip: &Chip) -> String {
+    format!("warploom OpenCL binary 1 for {} lanes\n", chip.warp_width)
+}
