@@ -94,6 +94,15 @@ impl Checker {
         }
     }
 
+    /// For a new allocation in device memory that the host can map.
+    pub fn shared_with_host(&self, address: u64) {
+        let objects = &mut self.state.lock().objects;
+        if let Some(id) = objects.holding(address) {
+            objects[id].shadow.count_as_written();
+            objects[id].is_shared_with_host = true;
+        }
+    }
+
     pub fn has_rows(&self, address: u64, width: u64, pitch: u64) {
         let objects = &mut self.state.lock().objects;
         if let Some(id) = objects.holding(address) {
@@ -139,6 +148,17 @@ impl Checker {
                 let hint = "the kernel did not run; cudaGetLastError() after a launch tells a program so";
                 let finding = Finding::new(Kind::BadLaunch, message, state.spots.scene("launched", spot, None), hint);
                 Finding { standing: Standing::UnlessCopedWith, ..finding }
+            });
+        });
+    }
+
+    /// A call breaks a rule of an API whose programs may not rely on being told so.
+    pub fn call_misused(&self, message: &str) {
+        self.in_call(|state, spot| {
+            state.ledger.has_lost_writes = true;
+            state.ledger.note((Kind::ApiError, spot, spot), 1, || {
+                let hint = "the call was refused; another driver may crash on it";
+                Finding::new(Kind::ApiError, message, state.spots.scene("refused", spot, None), hint)
             });
         });
     }

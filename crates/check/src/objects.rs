@@ -44,6 +44,8 @@ pub(crate) struct Object {
     pub allocation: Allocation,
     pub owner: Owner,
     pub freed: Option<Spot>,
+    /// The host reads and writes it unseen.
+    pub is_shared_with_host: bool,
     pub shadow: Shadow,
     /// Of memory that was allocated in a stream's order: the agent that did it.
     pub birth: Option<u32>,
@@ -56,7 +58,17 @@ pub(crate) struct Object {
 impl Object {
     pub fn new(allocation: Allocation, owner: Owner, is_defined: bool) -> Self {
         let shadow = Shadow::new(allocation.address..allocation.address + allocation.size, is_defined);
-        Self { allocation, owner, freed: None, shadow, birth: None, users: Vec::new(), row_padding: None }
+        let is_shared_with_host = allocation.kind.is_on_host();
+        Self {
+            allocation,
+            owner,
+            freed: None,
+            is_shared_with_host,
+            shadow,
+            birth: None,
+            users: Vec::new(),
+            row_padding: None,
+        }
     }
 
     pub fn range(&self) -> Range<u64> {

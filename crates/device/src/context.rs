@@ -16,6 +16,8 @@ pub struct Limits {
     pub stack_bytes: u32,
     /// Behind `malloc` in kernels.
     pub heap_bytes: u64,
+    /// The most that a kernel may take.
+    pub parameter_bytes: u32,
 }
 
 /// Clones are the same context.
@@ -35,7 +37,11 @@ impl Context {
         Self(Arc::new(Parts {
             device: device.clone(),
             id: unique_id(),
-            limits: Mutex::new(Limits { stack_bytes: 1024, heap_bytes: 8 << 20 }),
+            limits: Mutex::new(Limits {
+                stack_bytes: 1024,
+                heap_bytes: 8 << 20,
+                parameter_bytes: device.chip().grid.max_parameter_bytes,
+            }),
             fault: OnceLock::new(),
             fault_noticed: AtomicBool::new(false),
         }))

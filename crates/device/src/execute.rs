@@ -60,7 +60,7 @@ impl Execution<'_> {
 
     fn launch(&self, launch: &Launch) -> Result<(), Fault> {
         let device = self.context.device();
-        let (request, _workspace) = with_workspace(device, launch)?;
+        let Some((request, _workspace)) = start(device, launch)? else { return Ok(()) };
         match self.checks() {
             Some((checks, issue)) => checks.launch(launch.kernel(), &request, self, issue),
             None => device.machine().launch(launch.kernel().code(), &request, self),
@@ -100,10 +100,27 @@ impl Host for Execution<'_> {
 }
 
 /// A launch's request, and the memory that must live while it runs if it is cooperative.
-pub(crate) fn with_workspace<'a>(
-    device: &Device,
-    launch: &'a Launch,
-) -> Result<(Cow<'a, engine::Launch>, Option<Buffer>), Fault> {
+type Started<'a> = (Cow<'a, engine::Launch>, Option<Buffer>);
+
+/// `None` if its grid turns out to be empty.
+pub(crate) fn start<'a>(device: &Device, launch: &'a Launch) -> Result<Option<Started<'a>>, Fault> {
+    let Some((address, largest)) = launch.grid_at else { return with_workspace(device, launch).map(Some) };
+    let fault =
+        |kind, cause| Fault { kind, message: format!("the indirect launch of {} {cause}", launch.kernel().name()) };
+    let mut words = [[0; 4]; 3];
+    let read = device.memory().read(address, words.as_flattened_mut());
+    read.map_err(|error| fault(FaultKind::IllegalAddress, format!("cannot read its grid: {error}")))?;
+    let grid = words.map(u32::from_le_bytes);
+    if grid.contains(&0) {
+        return Ok(None);
+    }
+    if grid.iter().zip(largest).any(|(&blocks, most)| blocks > most) {
+        return Err(fault(FaultKind::IllegalInstruction, format!("has a grid of {grid:?}; the limit is {largest:?}")));
+    }
+    Ok(Some((Cow::Owned(engine::Launch { grid, ..launch.request.clone() }), None)))
+}
+
+fn with_workspace<'a>(device: &Device, launch: &'a Launch) -> Result<Started<'a>, Fault> {
     if !launch.shape().cooperative {
         return Ok((Cow::Borrowed(&launch.request), None));
     }

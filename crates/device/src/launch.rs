@@ -33,6 +33,8 @@ pub struct Launch {
     /// The kernel's preference when it was launched. A cooperative grid may need all that an SM has.
     pub(crate) carveout_percent: Option<u32>,
     pub(crate) request: engine::Launch,
+    /// Where its grid is read from when it starts, and the largest that may be.
+    pub(crate) grid_at: Option<(u64, [u32; 3])>,
 }
 
 /// The limit that a launch is over, and the rest of a sentence that says so.
@@ -57,10 +59,10 @@ impl Launch {
             return Err(refusal((Limit::Feature, need.clone())));
         }
         check_sizes(&kernel, &shape).map_err(refusal)?;
-        check_resources(&kernel, &shape, parameters.len()).map_err(refusal)?;
+        let limits = *context.limits();
+        check_resources(&kernel, &shape, parameters.len(), limits.parameter_bytes).map_err(refusal)?;
         let cluster = kernel.checked_cluster(&shape).map_err(refusal)?;
         let resident_blocks = check_residency(&kernel, &shape).map_err(refusal)?;
-        let limits = *context.limits();
         let request = engine::Launch {
             cluster,
             dynamic_shared_bytes: shape.dynamic_shared_bytes,
@@ -70,7 +72,12 @@ impl Launch {
             ..engine::Launch::new(shape.grid, shape.block, parameters)
         };
         let carveout_percent = kernel.settings().carveout_percent.filter(|_| !shape.cooperative);
-        Ok(Self { kernel, shape, carveout_percent, request })
+        Ok(Self { kernel, shape, carveout_percent, request, grid_at: None })
+    }
+
+    /// Its grid is then the three words that lie at an address when it starts. An empty one runs nothing.
+    pub fn with_grid_at(self, address: u64, largest: [u32; 3]) -> Self {
+        Self { grid_at: Some((address, largest)), ..self }
     }
 
     /// Sets the first of the words that `Special::Environment` reads. A cooperative launch has its own use for them.
@@ -126,7 +133,7 @@ fn check_sizes(kernel: &Kernel, shape: &Shape) -> Checked {
     }
 }
 
-fn check_resources(kernel: &Kernel, shape: &Shape, parameter_bytes: usize) -> Checked {
+fn check_resources(kernel: &Kernel, shape: &Shape, parameter_bytes: usize, most_bytes: u32) -> Checked {
     let chip = kernel.chip();
     let (dynamic, opt_in) = (u64::from(shape.dynamic_shared_bytes), chip.block.shared_opt_in_bytes);
     at_most(Limit::SharedMemory, dynamic + u64::from(kernel.static_shared_bytes()), opt_in, || {
@@ -146,7 +153,7 @@ fn check_resources(kernel: &Kernel, shape: &Shape, parameter_bytes: usize) -> Ch
     if parameter_bytes != declared as usize {
         return Err((Limit::Resources, format!("{parameter_bytes} bytes of parameters; the kernel takes {declared}")));
     }
-    at_most(Limit::Resources, declared.into(), chip.grid.max_parameter_bytes, || "bytes of parameters".into())
+    at_most(Limit::Resources, declared.into(), most_bytes, || "bytes of parameters".into())
 }
 
 /// Returns how many blocks the chip holds at once.

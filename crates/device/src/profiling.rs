@@ -20,5 +20,8 @@ pub trait Observer: Send + Sync {
     /// Launches that run side by side may finish out of order.
     fn finished(&self, launch: u64, stream: Option<u64>, timed: Timed);
 
+    /// A selected launch found its grid to be empty, and so does not finish.
+    fn was_empty(&self, _launch: u64) {}
+
     fn moved(&self, stream: Option<u64>, moved: Moved);
 }

@@ -7,7 +7,7 @@ use warploom_engine::stepping::Inputs;
 use warploom_engine::{Fault, Host};
 use warploom_timing::{self as timing, Route, Work};
 
-use crate::execute::with_workspace;
+use crate::execute::start;
 use crate::launch::volume;
 use crate::{Buffer, Command, Context, Device, Launch};
 
@@ -55,7 +55,7 @@ pub(crate) fn work_of(device: &Device, command: &Command) -> Work {
 
 pub(crate) fn timed_launch(context: &Context, launch: &Launch) -> Result<Work, Fault> {
     let (device, kernel, threads) = (context.device(), launch.kernel(), volume(launch.shape().block) as u32);
-    let (request, workspace) = with_workspace(device, launch)?;
+    let Some((request, workspace)) = start(device, launch)? else { return Ok(Work::Delay(0)) };
     let program = kernel.program_for(threads);
     Ok(Work::Launch(Box::new(timing::Launch {
         inputs: Inputs {

@@ -110,6 +110,13 @@ impl Transfer {
         Self { is_incidental: true, ..self }
     }
 
+    /// A copy of bytes that it owns.
+    pub fn of_bytes(device: &Device, target: u64, bytes: Vec<u8>) -> Result<Self> {
+        let extent = [bytes.len() as u64, 1, 1];
+        let source = Region { layout: Layout::flat(0), place: Place::Staged(bytes) };
+        Self::new(device, Region::allocated(Layout::flat(target)), source, extent)
+    }
+
     pub fn target(&self) -> &Region {
         &self.target
     }

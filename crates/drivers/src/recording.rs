@@ -109,6 +109,10 @@ impl Observer for &'static Recorder {
         self.say(Event::Finished(Box::new(Finished { launch, stream, listing, profile, detail })));
     }
 
+    fn was_empty(&self, _: u64) {
+        self.say(Event::Empty);
+    }
+
     fn moved(&self, stream: Option<u64>, moved: Moved) {
         if self.copies {
             self.say(Event::Moved { stream, moved });

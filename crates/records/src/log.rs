@@ -27,6 +27,8 @@ pub enum Event {
     Began(Process),
     /// A launch is to be timed.
     Selected,
+    /// One of those had no blocks.
+    Empty,
     /// Said once for each reason.
     LeftOut(LeftOut),
     /// A kernel needs what the chip lacks. Said once.

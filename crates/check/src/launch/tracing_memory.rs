@@ -165,7 +165,7 @@ impl Watcher<'_> {
             self.blocks[block].quiet.forget_what_is_written();
         }
         match region {
-            Region::Global(id) if self.state.objects[id].allocation.kind.is_on_host() => {
+            Region::Global(id) if self.state.objects[id].is_shared_with_host => {
                 if !origin.may_be_padding() && addresses.next().is_some() {
                     self.report_effect(at, lane, origin, "is stored where the host can read it");
                 }

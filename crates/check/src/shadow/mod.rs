@@ -48,9 +48,9 @@ impl Shadow {
         Self { lines, pages, starts_defined, origins: FxHashMap::default() }
     }
 
-    /// For one that has not been touched yet.
     pub fn count_as_written(&mut self) {
         self.starts_defined = true;
+        self.pages.iter_mut().flatten().flatten().for_each(|line| line.undefined = 0);
     }
 
     /// Forgets all accesses, and keeps the room.

@@ -65,7 +65,7 @@ impl Gaps {
 impl State {
     /// Makes the same bytes undefined in a copy's target, or reports them if the host can read that.
     pub fn pass_on_gaps(&mut self, gaps: &Gaps, target: Option<u64>, call: Spot) {
-        let is_on_device = |state: &Self, id: ObjectId| !state.objects[id].allocation.kind.is_on_host();
+        let is_on_device = |state: &Self, id: ObjectId| !state.objects[id].is_shared_with_host;
         let target = target.filter(|&start| self.objects.holding(start).is_some_and(|id| is_on_device(self, id)));
         for (index, (id, run)) in gaps.runs.iter().enumerate() {
             let (mut never_written, mut origins) = (None, Vec::new());

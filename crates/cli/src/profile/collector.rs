@@ -79,6 +79,7 @@ impl<'a> Collector<'a> {
                 self.sources.push(Source { process, finished: Vec::new(), others: Vec::new(), has_launched: false });
             }
             Event::Selected => self.selected += 1,
+            Event::Empty => self.selected = self.selected.saturating_sub(1),
             Event::LeftOut(reason) => _ = self.left_out.insert(reason),
             Event::Refused => self.was_refused = true,
             Event::OverLimit => self.was_over_limit = true,

@@ -204,6 +204,7 @@ impl Scheduler {
             *command = Command::Hold(Arc::new(command.clone()));
             match outcome {
                 Ok(Ended::Launch(timed)) => observer.finished(launch, stream, *timed),
+                Ok(_) if context.fault().is_none() => observer.was_empty(launch),
                 Ok(_) => {}
                 Err(fault) => context.fail(fault),
             }

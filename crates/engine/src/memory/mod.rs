@@ -308,6 +308,11 @@ impl Memory {
         self.arena.base..self.arena.base + self.arena.size
     }
 
+    /// Of all that is allocated on the host.
+    pub fn host_bytes(&self) -> u64 {
+        self.allocations.read().values().filter(|(it, _)| it.kind.is_on_host()).map(|(it, _)| it.size).sum()
+    }
+
     /// Whether the host and kernels have any memory in common.
     pub fn has_host_memory(&self) -> bool {
         self.allocations.read().values().any(|(allocation, _)| allocation.kind.is_on_host())
