@@ -74,7 +74,7 @@ class Warploom:
 
 def run_pocl(prefix: Path, name: str, arguments: Sequence[int], threads: int) -> Result:
     limits = dict.fromkeys(["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"], str(threads))
-    command = [prefix / "bin/python", HERE / "time_pocl.py", name, *arguments]
+    command = [prefix / "bin/python", HERE / "time_opencl.py", "Portable", name, *arguments]
     result = dict(json.loads(output_of(command, limits | {"OPENBLAS_NUM_THREADS": "1"})))
     if result["threads"] != threads:
         sys.exit(f"PoCL ran on {result['threads']} threads, not on {threads}")

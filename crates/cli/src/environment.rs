@@ -45,7 +45,6 @@ impl Environment {
         variables.extend([
             // Ours is then the only platform, so a program that takes the first finds it.
             ("OCL_ICD_VENDORS", ours.join(libraries::OPENCL_VENDORS).into()),
-            ("OCL_ICD_FILENAMES", OsString::new()),
             ("WARPLOOM_OPENCL_CACHE", cache.path("opencl").into()),
         ]);
         // With no PATH at all, programs search a default, which a PATH of our folders alone would replace.
@@ -63,6 +62,8 @@ impl Environment {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.envs(self.0.iter().map(|(name, value)| (name, value)));
+        // It would add other OpenCL platforms, and an empty one crashes some loaders.
+        command.env_remove("OCL_ICD_FILENAMES");
         command
     }
 }

@@ -37,7 +37,8 @@ calls! {
                 _ => CL_KERNEL_ARG_ACCESS_NONE,
             }),
             CL_KERNEL_ARG_TYPE_NAME => Answer::text(&argument.type_name),
-            CL_KERNEL_ARG_TYPE_QUALIFIER => Answer::of(argument.qualifiers),
+            // The header has 64 bits where `opencl-sys` has 32.
+ CL_KERNEL_ARG_TYPE_QUALIFIER => Answer::of(cl_bitfield::from(argument.qualifiers)),
             CL_KERNEL_ARG_NAME => Answer::text(&argument.name),
             _ => return Err(CL_INVALID_VALUE.into()),
         };

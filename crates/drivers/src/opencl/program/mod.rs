@@ -122,7 +122,13 @@ calls! {
         statuses.fill(count, binaries.iter().map(|binary| binary.as_ref().map_or_else(|error| error.code, |_| CL_SUCCESS)));
         let devices = places.into_iter().zip(binaries).map(|(place, binary)| Ok((Arc::clone(&context.devices[place]), Some(binary?))));
         let devices = devices.collect::<Result<_>>()?;
-        Ok(Program::create(context, Origin::Binaries, devices).handle())
+        let program = Program::create(context, Origin::Binaries, devices);
+        // Programs take kernels from an executable without building it. Any problem is for a build to report.
+        for (device, build) in &program.builds {
+            let build = &mut *build.lock();
+            build.executable = build.binary.as_ref().and_then(|binary| binary.load(&device.card).ok()?.map(Arc::new));
+        }
+        Ok(program.handle())
     }
 
     fn clCreateProgramWithBuiltInKernels(

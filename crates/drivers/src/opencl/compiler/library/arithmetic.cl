@@ -24,8 +24,10 @@ OF_TWO(int, mul24, __nvvm_mul24_i(x, y))
 OF_TWO(uint, mul24, __nvvm_mul24_ui(x, y))
 OF_THREE(int, mad24, (uint)mul24(x, y) + z)
 OF_THREE(uint, mad24, mul24(x, y) + z)
-OF_TWO(long, mul_hi, __nvvm_mulhi_ll(x, y))
-OF_TWO(ulong, mul_hi, __nvvm_mulhi_ull(x, y))
+
+#define HIGH_PRODUCT(TYPE) ({ ulong high; __asm("mul.hi." TYPE " %0, %1, %2;" : "=l"(high) : "l"(x), "l"(y)); high; })
+OF_TWO(long, mul_hi, HIGH_PRODUCT("s64"))
+OF_TWO(ulong, mul_hi, HIGH_PRODUCT("u64"))
 
 #define MORE_INTEGER_FUNCTIONS(T, ...)                                                    \
     BUILTIN T mul_hi(T x, T y);                                                           \

@@ -1,6 +1,7 @@
-"""Times one OpenCL twin on PoCL and prints a line of JSON. Needs pyopencl and numpy.
+"""Times one OpenCL twin and prints a line of JSON. Needs pyopencl and numpy.
 
-Usage: time_pocl.py KERNEL SIZE LAUNCHES. Inputs, warm-up and checksum are those of the CUDA program.
+Usage: time_opencl.py PLATFORM KERNEL SIZE LAUNCHES, where PLATFORM is a part of its name. Inputs, warm-up and checksum
+are those of the CUDA program.
 """
 
 import json
@@ -57,11 +58,11 @@ def problem(kernel: str, n: int) -> tuple[tuple[int, ...], tuple[int, ...], list
     sys.exit(f"there is no kernel {kernel}")
 
 
-def main(name: str, size: int, launches: int) -> None:
-    platform = next((found for found in cl.get_platforms() if "Portable" in found.name), None)
+def main(wanted: str, name: str, size: int, launches: int) -> None:
+    platform = next((found for found in cl.get_platforms() if wanted in found.name), None)
     if platform is None:
-        sys.exit("PoCL is not among the OpenCL platforms")
-    device = platform.get_devices(cl.device_type.CPU)[0]
+        sys.exit(f"no OpenCL platform has {wanted} in its name")
+    device = platform.get_devices()[0]
     context = cl.Context([device])
     queue = cl.CommandQueue(context)
     source = (Path(__file__).parent / "programs/kernels.cl").read_text()
@@ -90,4 +91,4 @@ def main(name: str, size: int, launches: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
