@@ -44,6 +44,11 @@ fn needed_values(function: &Function) -> Vec<bool> {
             sources.extend(function.blocks[edge.target.index()].params.iter().copied().zip(edge.args.iter().copied()));
         }
     }
+    with_sources(function, work, sources)
+}
+
+/// For each value, whether it is in `work` or goes into one that is. `sources` pairs a value with one that it is made from.
+pub(super) fn with_sources(function: &Function, mut work: Vec<Value>, mut sources: Vec<(Value, Value)>) -> Vec<bool> {
     sources.sort_unstable();
     let mut needed = vec![false; function.values.len()];
     while let Some(value) = work.pop() {

@@ -1,13 +1,16 @@
 //! Transformations from IR to IR.
 
 mod dead_code;
+mod extensions;
 mod fuse;
 mod layout;
+mod narrow;
 mod simplify;
 mod split_frames;
 
 pub use dead_code::remove_dead_code;
 pub use fuse::fuse_multiply_add;
 pub use layout::lay_out;
+pub use narrow::narrow;
 pub use simplify::simplify;
 pub use split_frames::split_frames;

@@ -23,6 +23,12 @@ use super::device::Features;
 use super::program::KernelDescription;
 use clang::Clang;
 
+const COMPILE: &str = "-x cl -S -emit-llvm -cl-kernel-arg-info -Xclang -disable-llvm-passes -Xclang -disable-O0-optnone \
+                       -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -U__CUDA_ARCH__";
+const GENERATE: &str = "-x ir -S -ffp-contract=on -fno-vectorize -fno-slp-vectorize";
+/// On a GPU, calls are best avoided.
+const OPTIMISE: &str = "-O3 -mllvm -inline-threshold=5000";
+
 /// Why a step failed, if the log does not say.
 pub type Outcome<T> = Result<T, String>;
 
@@ -51,7 +57,7 @@ pub fn is_available() -> bool {
 
 /// It differs whenever the same source would give other code.
 pub fn edition(card: &Device) -> String {
-    store::digest((library::SOURCE, card.is_debugged()))
+    store::digest((Clang::find(), library::SOURCE, [COMPILE, GENERATE, OPTIMISE], card.is_debugged()))
 }
 
 impl<'a> Compiler<'a> {
@@ -83,10 +89,8 @@ impl<'a> Compiler<'a> {
             (false, true) => "-O2 -gline-directives-only",
             (false, false) => "-O0 -gline-directives-only",
         };
-        let fixed = "-x cl -S -emit-llvm -cl-kernel-arg-info -Xclang -disable-llvm-passes -Xclang -disable-O0-optnone \
-                     -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -U__CUDA_ARCH__";
         let words =
-            fixed.split(' ').chain(level.split(' ')).chain(words.iter().chain(&options.words).map(String::as_str));
+            COMPILE.split(' ').chain(level.split(' ')).chain(words.iter().chain(&options.words).map(String::as_str));
         self.clang.text(words, &sources::with_name(source)?, &mut self.log)
     }
 
@@ -108,10 +112,8 @@ impl<'a> Compiler<'a> {
         let kernels =
             kernels::describe(object).ok_or("clang has described the kernels in a way that is not understood")?;
         let input = rewrite::for_code_generation(object, !kernels.is_empty());
-        // As on a GPU, calls are best avoided.
-        let level = if rewrite::is_optimised(object) { "-O2 -mllvm -inline-threshold=5000" } else { "-O0" };
-        let fixed = "-x ir -S -ffp-contract=on -fno-vectorize -fno-slp-vectorize";
-        let mut words: Vec<_> = fixed.split(' ').chain(level.split(' ')).map(String::from).collect();
+        let level = if rewrite::is_optimised(object) { OPTIMISE } else { "-O0" };
+        let mut words: Vec<_> = GENERATE.split(' ').chain(level.split(' ')).map(String::from).collect();
         for file in [&library::bitcode(self.clang, self.card.chip().warp_width)?, &self.clang.libclc] {
             words.extend(clang::linked("-mlink-builtin-bitcode", file));
         }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use warploom_device::{self as device, Module};
 use warploom_ir as ir;
 
+use super::narrowed::Narrowed;
 use crate::opencl::prelude::*;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -57,6 +58,7 @@ impl Executable {
                 return Err(format!("the code of kernel {name} does not have the parameters that it is said to"));
             }
         }
+        let module = ir::Module { bodies: Box::new(Narrowed(module.bodies)), ..module };
         let module = Module::load(card, module).map_err(|error| error.to_string())?;
         let compiled = Mutex::new(vec![None; kernels.len()]);
         Ok(Self { kernels: kernels.iter().cloned().map(Arc::new).collect(), module, compiled })

@@ -4,6 +4,7 @@ mod binary;
 mod build;
 mod executable;
 mod info;
+mod narrowed;
 
 use std::sync::atomic::AtomicUsize;
 

@@ -1,7 +1,15 @@
 // The functions that a GPU has instructions for, and those that libclc leaves out.
 
 OF_ONE(float, rsqrt, __nvvm_rsqrt_approx_f(x))
-OF_ONE(float, sqrt, __builtin_sqrtf(x))
+
+// libclc has these too, but marks them as exchanges between threads, and LLVM unrolls no open loop that holds one.
+#define INSTRUCTIONS(T)                                                                                       \
+    OF_ONE(T, fabs, __builtin_elementwise_abs(x)) OF_ONE(T, sqrt, __builtin_elementwise_sqrt(x))              \
+    OF_ONE(T, floor, __builtin_elementwise_floor(x)) OF_ONE(T, ceil, __builtin_elementwise_ceil(x))           \
+    OF_ONE(T, trunc, __builtin_elementwise_trunc(x)) OF_ONE(T, rint, __builtin_elementwise_rint(x))           \
+    OF_TWO(T, copysign, __builtin_elementwise_copysign(x, y)) OF_THREE(T, fma, __builtin_elementwise_fma(x, y, z))
+INSTRUCTIONS(float)
+INSTRUCTIONS(double)
 
 // The half_ functions may be off by 8,192 units in the last place. Only those of small error everywhere are approximated.
 #define APPROXIMATE(FORM, NAME, VALUE) FORM(float, native_##NAME, VALUE) FORM(float, half_##NAME, VALUE)
