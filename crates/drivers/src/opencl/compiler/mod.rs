@@ -84,10 +84,11 @@ impl<'a> Compiler<'a> {
         if !headers.is_empty() {
             words.push(format!("-I{}", sources::save_headers(headers)?.display()));
         }
+        // Unless it optimises, clang gives no body for a function that is `inline` in C99's sense.
         let level = match (self.card.is_debugged(), options.is_optimised) {
-            (true, _) => "-O0 -g",
+            (true, _) => "-O0 -fgnu89-inline -g",
             (false, true) => "-O2 -gline-directives-only",
-            (false, false) => "-O0 -gline-directives-only",
+            (false, false) => "-O0 -fgnu89-inline -gline-directives-only",
         };
         let words =
             COMPILE.split(' ').chain(level.split(' ')).chain(words.iter().chain(&options.words).map(String::as_str));
