@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::timing::Timing;
-use crate::{Features, InstructionSet, Power, Provenance};
+use crate::{Features, InstructionSet, Power, Provenance, Terms};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +25,9 @@ pub struct Chip {
     /// The last TPC may have fewer.
     pub sms_per_tpc: u32,
     pub warp_width: u32,
+    /// Absent where they are NVIDIA's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub terms: Option<Terms>,
     pub clocks: Clocks,
     pub memory: Memory,
     pub sm: Sm,

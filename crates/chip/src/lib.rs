@@ -11,6 +11,7 @@ mod occupancy;
 mod power;
 mod presets;
 mod rules;
+mod terms;
 pub mod timing;
 
 pub use chip::{
@@ -22,3 +23,4 @@ pub use file::{Provenance, Source, in_largest_unit};
 pub use instruction_set::{InstructionSet, Multiplier};
 pub use occupancy::{BlockNeeds, Limiter, Occupancy};
 pub use power::Power;
+pub use terms::Terms;

@@ -5,7 +5,7 @@
 use toml::Value;
 
 use self::Rule::{AtMost, Holds, MultipleOf, PowerOfTwo};
-use crate::Chip;
+use crate::{Chip, Terms};
 
 const KIB: f64 = 1024.0;
 const MIB: f64 = KIB * KIB;
@@ -115,6 +115,9 @@ const RELATIONS: &[Rule] = &[
     }),
     Holds(&["sm.max_warps", "timing.issue.schedulers"], "must give a scheduler at most 64 warps", |chip| {
         chip.sm.max_warps <= 64 * chip.timing.issue.schedulers
+    }),
+    Holds(&["terms.warp", "terms.sm", "terms.gpc"], "must have only small letters and blanks", |chip| {
+        chip.terms.as_ref().is_none_or(Terms::are_plain_words)
     }),
     MultipleOf("memory.bus_bits", 8),
     MultipleOf("block.reserved_shared_bytes", 128),

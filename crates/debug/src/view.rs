@@ -139,7 +139,7 @@ impl<'a> View<'a> {
 
     pub fn value_of(&self, SourceVariable { name, ty, home, .. }: &SourceVariable) -> Result<Value> {
         let (subject, frame) = (self.code.subject, self.level.frame);
-        let generic = |space, offset: u64| observe::base_of(space, self.watcher.machine).wrapping_add(offset);
+        let generic = |space, offset: u64| self.base_of(space).wrapping_add(offset);
         let address = match home {
             None => None,
             Some(Home::Constant(bits)) => return Value::of_bits(ty.shape(), *bits).followed(self),
@@ -178,6 +178,10 @@ pub(crate) fn abridged(function: &str) -> String {
 }
 
 impl Memory for View<'_> {
+    fn base_of(&self, space: Space) -> u64 {
+        observe::base_of(space, self.watcher.machine)
+    }
+
     fn read(&self, address: u64, into: &mut [u8]) -> bool {
         // The gaps between objects hold no values.
         let (space, resolved) = observe::resolve(Space::Generic, address, self.watcher.machine);

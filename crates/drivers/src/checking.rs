@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, OnceLock};
 
 use parking_lot::Mutex;
 use warploom_check::{Call, Checker, Finding, HostFrame, Reporter, Scene, Trail};
@@ -33,6 +33,11 @@ static IS_FAULT_KNOWN: AtomicBool = AtomicBool::new(false);
 
 static HAS_SEEN_FAULT: AtomicBool = AtomicBool::new(false);
 
+static PHRASES: OnceLock<Phrases> = OnceLock::new();
+
+/// Each of the checker's, which are CUDA's, with what another API says in its place.
+pub type Phrases = &'static [(&'static str, &'static str)];
+
 /// A destructor runs after all of the program's exit handlers, which may still free memory.
 #[used]
 #[unsafe(link_section = ".fini_array")]
@@ -61,6 +66,11 @@ pub fn start() -> Result<Option<Checking>, String> {
     log.say(Event::Began(Process::current()));
     let debugger = debugs.then(|| Box::new(Debugger::new(folder)) as _);
     Ok(Some(Checking { reporter: Arc::new(log), seed, debugger }))
+}
+
+/// Findings are in these words from now on.
+pub fn use_phrases(phrases: Phrases) {
+    PHRASES.get_or_init(|| phrases);
 }
 
 pub fn checker() -> Option<&'static Checker> {
@@ -161,7 +171,10 @@ impl Reporter for Log {
         }
     }
 
-    fn found(&self, finding: Finding, count: u64) -> usize {
+    fn found(&self, mut finding: Finding, count: u64) -> usize {
+        for (cuda, own) in PHRASES.get().copied().unwrap_or_default() {
+            (finding.message, finding.hint) = (finding.message.replace(cuda, own), finding.hint.replace(cuda, own));
+        }
         let number = self.findings.fetch_add(1, Ordering::Relaxed);
         self.say(Event::Found { number, finding, count });
         number

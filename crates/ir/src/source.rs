@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::VariableId;
+use crate::{Space, VariableId};
 
 /// A function of the source, at one place in it.
 #[derive(Clone, Debug, Default)]
@@ -74,6 +74,8 @@ pub enum Shape {
         names: Vec<(i64, String)>,
     },
     Pointer(SourceType),
+    /// A pointer that holds an address within one space, as OpenCL C's `local` and `constant` ones do.
+    PointerInto(Space, SourceType),
     Reference(SourceType),
     /// The outermost length comes first. One that is not known is 0.
     Array {

@@ -42,7 +42,8 @@ impl Saved {
             let is_sm = matches!(group, Group::Sm(_));
             let pid = 2 * process + 1 + usize::from(is_sm);
             if std::mem::replace(&mut last_pid, pid) != pid {
-                let name = format!("{}: {}", self.processes[process], if is_sm { "blocks on SMs" } else { "streams" });
+                let tracks = self.chip.in_own_terms(if is_sm { "blocks on SMs" } else { "streams" });
+                let name = format!("{}: {tracks}", self.processes[process]);
                 write(json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": name}}))?;
                 streams = 0;
             }
@@ -52,7 +53,7 @@ impl Saved {
                     streams += 1;
                     format!("stream {streams}")
                 }
-                Group::Sm(sm) => format!("SM {sm}"),
+                Group::Sm(sm) => self.chip.in_own_terms(&format!("SM {sm}")),
             };
             // Slices of one track must not overlap, so each goes to the first that is free.
             let mut free_from = Vec::new();

@@ -5,6 +5,8 @@ mod parse;
 mod show;
 mod value;
 
+use warploom_ir::Space;
+
 pub(crate) use parse::Expression;
 pub(crate) use value::{Value, pointer_to};
 
@@ -12,6 +14,9 @@ pub(crate) use value::{Value, pointer_to};
 pub(crate) type Result<T> = std::result::Result<T, String>;
 
 pub(crate) trait Memory {
+    /// The generic address of a space's address 0.
+    fn base_of(&self, space: Space) -> u64;
+
     /// From a generic address. Says whether all could be read.
     fn read(&self, address: u64, into: &mut [u8]) -> bool;
 
@@ -41,6 +46,10 @@ mod tests {
     struct Counting;
 
     impl Memory for Counting {
+        fn base_of(&self, _: Space) -> u64 {
+            0
+        }
+
         fn read(&self, address: u64, into: &mut [u8]) -> bool {
             (0..)
                 .zip(into)

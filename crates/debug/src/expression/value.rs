@@ -70,7 +70,7 @@ fn rows_of(shape: &Shape) -> impl Iterator<Item = Shape> {
 pub(super) fn size_of(shape: &Shape) -> u64 {
     let factor = |shape| match shape {
         Shape::Scalar(_, bytes) | Shape::Enumeration { bytes, .. } | Shape::Record { bytes, .. } => bytes,
-        Shape::Pointer(_) | Shape::Reference(_) => 8,
+        Shape::Pointer(_) | Shape::PointerInto(..) | Shape::Reference(_) => 8,
         Shape::Array { lengths, .. } => lengths.first().copied().unwrap_or(0),
         Shape::Unknown => 1,
     };
@@ -222,10 +222,17 @@ impl Value {
         Ok(!matches!(self.number(memory)?, Number::Integer(0) | Number::Float(0.0)))
     }
 
-    /// A reference stands for what it refers to.
+    /// A reference stands for what it refers to, and a pointer into a space for its generic address.
     pub fn followed(self, memory: &dyn Memory) -> Result<Self> {
         match &self.shape {
             Shape::Reference(target) => Ok(Self::at(target.shape(), self.as_address(memory)?)),
+            Shape::PointerInto(space, target) => {
+                let address = (self.bits(memory)? as u64).wrapping_add(memory.base_of(*space));
+                Ok(Self {
+                    is_undefined: self.lacks_value(memory),
+                    ..Self::of_bits(Shape::Pointer(target.clone()), address)
+                })
+            }
             _ => Ok(self),
         }
     }

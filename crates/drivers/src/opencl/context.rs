@@ -5,6 +5,17 @@ use super::platform;
 use super::prelude::*;
 use super::properties::Properties;
 use super::queue::Backlog;
+use crate::checking::{self, Phrases};
+
+/// For the advice of findings to name what an OpenCL program can do.
+const PHRASES: Phrases = &[
+    ("__syncthreads()", "barrier()"),
+    ("__syncwarp()", "sub_group_barrier()"),
+    ("__threadfence()", "mem_fence()"),
+    ("cudaMemset", "clEnqueueFillBuffer"),
+    ("cudaGetLastError() after a launch", "the call's status"),
+    (", or allocate with cudaMallocManaged or cudaMallocHost", ""),
+];
 
 pub struct Context {
     pub devices: Vec<Ref<Device>>,
@@ -37,6 +48,7 @@ impl Context {
         CL_INVALID_PROPERTY.unless(properties.get(known[1]).is_none_or(|flag| flag <= 1))?;
         CL_INVALID_VALUE.unless(!notify.is_null() || data.is_null())?;
         let devices = devices()?;
+        checking::use_phrases(PHRASES);
         let parts = devices.iter().map(|device| warploom_device::Context::new(&device.card)).collect();
         let context = Self { devices, parts, backlog: Backlog::default(), properties, destructors: Destructors::new() };
         Ok(Object::create(context).handle())

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use gimli::{AttributeValue, DwAte, DwOp, DwTag, EndianSlice, LittleEndian, RawLocListEntry, Reader, UnitHeader};
 use rustc_hash::FxHashMap;
+use warploom_ir::Space;
 
 use super::assemble::Assembled;
 use crate::link::File;
@@ -12,6 +13,8 @@ type Bytes<'a> = EndianSlice<'a, LittleEndian>;
 
 /// Damaged entries may refer to each other in a circle.
 pub(super) const LONGEST_CHAIN: usize = 256;
+/// PTX's numbers for the spaces whose addresses differ from generic ones.
+const ADDRESS_CLASSES: [(u64, Space); 2] = [(4, Space::Constant), (8, Space::Shared)];
 
 /// Entries are named by their offsets in `.debug_info`.
 #[derive(Default)]
@@ -34,6 +37,8 @@ pub(super) struct Entry {
     pub lines: Range<u64>,
     pub homes: Vec<(Range<u64>, Home)>,
     pub encoding: Option<DwAte>,
+    /// Of a pointer that is not generic.
+    pub space: Option<Space>,
     pub bytes: u64,
     /// An array's length, an enumerator's value, or a member's offset.
     pub number: u64,
@@ -137,6 +142,9 @@ impl Entry {
             (gimli::DW_AT_low_pc, AttributeValue::Addr(line)) => self.lines.start = line,
             (gimli::DW_AT_high_pc, AttributeValue::Addr(line)) => self.lines.end = line,
             (gimli::DW_AT_encoding, AttributeValue::Encoding(encoding)) => self.encoding = Some(encoding),
+            (gimli::DW_AT_address_class, AttributeValue::AddressClass(class)) => {
+                self.space = ADDRESS_CLASSES.iter().find(|known| known.0 == class.0).map(|known| known.1);
+            }
             (gimli::DW_AT_byte_size, _) => self.bytes = number,
             (gimli::DW_AT_bit_size, _) => self.bit_size = number,
             (gimli::DW_AT_bit_offset, _) => self.bit_offset = number,

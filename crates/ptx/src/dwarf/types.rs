@@ -31,7 +31,9 @@ impl TypeTable for Dwarf {
             Some(gimli::DW_TAG_base_type) => Shape::Scalar(scalar(entry), bytes),
             // The toolkit's header wraps the bits in a struct.
             Some(_) if entry.name.as_deref() == Some("__half") => Shape::Scalar(Scalar::Float, 2),
-            Some(gimli::DW_TAG_pointer_type) => Shape::Pointer(type_of(entry)),
+            Some(gimli::DW_TAG_pointer_type) => entry
+                .space
+                .map_or_else(|| Shape::Pointer(type_of(entry)), |space| Shape::PointerInto(space, type_of(entry))),
             Some(gimli::DW_TAG_reference_type | gimli::DW_TAG_rvalue_reference_type) => {
                 Shape::Reference(type_of(entry))
             }

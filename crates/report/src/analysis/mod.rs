@@ -39,7 +39,7 @@ pub(crate) struct Analysis<'a> {
     pub nanoseconds: f64,
     pub bottleneck: String,
     /// What would ease the bottleneck, if no finding does.
-    pub remedy: Option<&'static str>,
+    pub remedy: Option<String>,
     /// The greatest saving first.
     pub findings: Vec<Finding<'a>>,
     /// The share of the time in which each part is busy, here and below the greatest first.
@@ -88,7 +88,10 @@ impl Saved {
     pub(crate) fn analysis<'a>(&'a self, kernel: &'a Kernel) -> Analysis<'a> {
         let all = self.whole(kernel);
         let facts = Facts { all, kernel, lines: Lines::of(self, kernel), occupancy: Occupancy::of(all) };
-        let (findings, nanoseconds) = (facts.findings(), all.nanoseconds());
+        let (mut findings, nanoseconds) = (facts.findings(), all.nanoseconds());
+        for text in findings.iter_mut().flat_map(|it| [&mut it.cause, &mut it.evidence, &mut it.advice]) {
+            *text = self.chip.in_own_terms(text);
+        }
         let busy = ranked(kernel.sum.busy.iter().map(|(part, &cycles)| {
             (part, names::part_name(part).into(), ratio(cycles as f64, kernel.sum.cycles as f64).min(1.0))
         }));
@@ -111,8 +114,8 @@ impl Saved {
             name: &kernel.name,
             launches: kernel.launches,
             nanoseconds,
-            bottleneck,
-            remedy,
+            bottleneck: self.chip.in_own_terms(&bottleneck),
+            remedy: remedy.map(|remedy| self.chip.in_own_terms(remedy)),
             findings,
             busy,
             stalls,

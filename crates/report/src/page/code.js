@@ -40,7 +40,7 @@ function drawCode({ analysis, heat, listing }) {
       const lines = shares.get(files[file]);
       lines.set(line, (lines.get(line) ?? 0) + share);
     }
-    const title = `${instructions.toLocaleString("en")} warp instructions${stall ? `; warps wait most for ${profile.states[stall]}` : ""}`;
+    const title = `${instructions.toLocaleString("en")} ${WARP} instructions${stall ? `; ${WARP}s wait most for ${profile.states[stall]}` : ""}`;
     return codeRow(file === null ? lineKey(null, number) : lineKey(files[file], line), number, text, share, hottestRow, title);
   });
   fill(byId("ptx"), [element("div", { className: "file" }, "PTX"), ...ptx]);

@@ -1,4 +1,6 @@
 const profile = JSON.parse(document.getElementById("data").textContent);
+// What the chip's maker calls these.
+const { warp: WARP, SM, GPC } = profile.words;
 const BLUE = "#2563be";
 const HEAT = "#e25822";
 

@@ -14,11 +14,11 @@ function drawDiagram({ analysis, sms, traffic }) {
 
   const gpcs = [];
   chip.gpc_of_sm.forEach((gpc, sm) => {
-    const [title, style] = [`SM ${sm}: ${percent(sms[sm])}`, `background: rgba(var(--blue), ${sms[sm]})`];
+    const [title, style] = [`${SM} ${sm}: ${percent(sms[sm])}`, `background: rgba(var(--blue), ${sms[sm]})`];
     (gpcs[gpc] ??= []).push(element("div", { className: "sm", title, style }));
   });
   const boxes = gpcs.map((members, gpc) =>
-    element("div", { className: "gpc" }, `GPC ${gpc}`, element("div", { className: "sms" }, ...members)),
+    element("div", { className: "gpc" }, `${GPC} ${gpc}`, element("div", { className: "sms" }, ...members)),
   );
   const parts = [
     element("div", { className: "gpcs" }, ...boxes),

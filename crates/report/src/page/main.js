@@ -26,7 +26,7 @@ function choose(number) {
   byId("heading").textContent = kernel.heading;
   terms(byId("figures"), kernel.rows.filter(([name]) => name !== "Bottleneck"));
   drawShares("busy", kernel.analysis.busy, "of the launch's time", BLUE);
-  drawShares("stalls", kernel.analysis.stalls, "of the warps' cycles", HEAT);
+  drawShares("stalls", kernel.analysis.stalls, `of the ${WARP}s' cycles`, HEAT);
   [drawFindings, drawDiagram, drawRoofline, drawEnergy, drawOccupancy, drawCode, drawTimeline].forEach((draw) => draw(kernel));
   drawLaunches(number);
 }

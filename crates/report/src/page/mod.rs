@@ -29,7 +29,7 @@ impl Saved {
         let (body, end) = rest.split_once("<!--scripts-->").expect("the template has a place for them");
         // With no `<` in it, a user's text cannot end the element.
         let data = self.page_data().to_string().replace('<', "\\u003c");
-        let scripts = SCRIPTS.join("\n");
+        let (body, scripts) = (self.chip.in_own_terms(body), SCRIPTS.join("\n"));
         write!(out, "{head}<style>{STYLE}</style>{body}<script id=\"data\" type=\"application/json\">{data}</script>")?;
         write!(out, "{PLOTLY}<script>\"use strict\";\n{scripts}</script>{end}")
     }
@@ -65,6 +65,7 @@ impl Saved {
                 "fp64_gflops": chip.peak_fp64_gflops(),
                 "gbps": chip.peak_gigabytes_per_second(),
             },
+            "words": serde_json::Map::from_iter(["warp", "SM", "GPC"].map(|it| (it.into(), chip.in_own_terms(it).into()))),
             "states": serde_json::Map::from_iter(states),
             "versus": versus_rows(self),
             "kernels": Vec::from_iter(self.analyses().iter().map(|analysis| self.kernel_data(analysis))),

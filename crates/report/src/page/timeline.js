@@ -19,13 +19,13 @@ function drawTimeline({ warps, listing }) {
   const [chart, note] = [byId("timeline"), byId("timeline-note")];
   chart.hidden = !warps?.traces.length;
   if (chart.hidden) {
-    note.textContent = "Warps are recorded for the first launches of each kernel. Profile this one with --kernel and --launch-skip.";
+    note.textContent = `Only the first launches of each kernel have their ${WARP}s recorded. Profile this one with --kernel and --launch-skip.`;
     return;
   }
   const cut = warps.until === null ? "" : `, up to cycle ${warps.until.toLocaleString("en")}`;
   note.textContent =
-    `SM ${warps.sm}${cut}; each row is a place for a warp. Latency is hidden where some warp of a scheduler runs while ` +
-    "the others wait, and a thin bar is a diverged warp. Drag to zoom, and double-click to go back.";
+    `On ${SM} ${warps.sm}${cut}; each row is a place for a ${WARP}. Latency is hidden where some ${WARP} of a scheduler runs while ` +
+    `the others wait, and a thin bar is a diverged ${WARP}. Drag to zoom, and double-click to go back.`;
 
   const seatOf = ({ scheduler, seat }) => scheduler * 256 + seat;
   const seats = [...new Set(warps.traces.map(seatOf))].sort((a, b) => a - b);
@@ -44,7 +44,7 @@ function drawTimeline({ warps, listing }) {
       const [number, , file, line] = rows[row] ?? [0, "", null];
       const place = file === null ? `PTX line ${number}` : `${label(fileName(files[file]))}:${line}`;
       const what = isRunning ? `runs with ${lanes} of ${width} lanes` : `waits for ${profile.states[state]}`;
-      const text = `Block ${trace.block}, warp ${trace.warp} ${what}<br>${cycles} cycles, from ${place}`;
+      const text = `Block ${trace.block}, ${WARP} ${trace.warp} ${what}<br>${cycles} cycles, from ${place}`;
       const points = lines.get(kind);
       points.x.push(start, start + cycles / 2, start + cycles, null);
       points.y.push(y, y, y, null);

@@ -79,7 +79,7 @@ impl Saved {
         if analysis.findings.is_empty() {
             text.styled_row("Findings", GOOD, "none");
         }
-        analysis.remedy.inspect(|remedy| text.row("To go on", remedy));
+        analysis.remedy.as_ref().inspect(|remedy| text.row("To go on", remedy));
     }
 }
 

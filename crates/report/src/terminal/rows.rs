@@ -89,7 +89,7 @@ pub fn rows(saved: &Saved, it: &Analysis, share: f64) -> Rows {
                 "{} achieved of {} possible, capped by {}; {} waves",
                 percent(occupancy.achieved),
                 percent(occupancy.theoretical),
-                occupancy.capped_by.name(),
+                chip.in_own_terms(occupancy.capped_by.name()),
                 figure(occupancy.waves)
             ),
         ),

@@ -2,11 +2,11 @@
 
 kernel void race(global int *values, local int *shared) {
     int i = get_local_id(0);
-    shared[i] = values[get_global_id(0)];  // race: shared-race
+    shared[i] = values[get_global_id(0)];  // race: race-shared
 #ifdef FIXED
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    values[get_global_id(0)] = shared[99 - i];  // race: shared-race
+    values[get_global_id(0)] = shared[99 - i];  // race: race-shared
 }
 
 #ifdef FIXED
@@ -16,24 +16,24 @@ kernel void race(global int *values, local int *shared) {
 #endif
 
 void store(global int *place, int value) {
-    *place = value;  // overrun: out-of-bounds
+    *place = value;  // overrun: oob-global
 }
 
 kernel void overrun(global int *values) { store(values + NEXT(get_global_id(0)), 1); }
 
 kernel void local_overrun(global int *values) {
     local int tile[100];
-    tile[NEXT(get_local_id(0))] = 1;  // local_overrun: out-of-bounds
+    tile[NEXT(get_local_id(0))] = 1;  // local_overrun: oob-shared
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) > 0) values[get_global_id(0)] = tile[get_local_id(0)];
 }
 
 kernel void constant_overrun(global int *values, constant int *table) {
-    values[get_global_id(0)] = table[NEXT(get_global_id(0))];  // constant_overrun: out-of-bounds
+    values[get_global_id(0)] = table[NEXT(get_global_id(0))];  // constant_overrun: oob-global
 }
 
 kernel void private_overrun(global int *values, constant int *table) {
     int own[8];
     for (int k = 0; k < 8; k++) own[table[k]] = k;
-    values[get_global_id(0)] = own[NEXT(table[7])];  // private_overrun: out-of-bounds
+    values[get_global_id(0)] = own[NEXT(table[7])];  // private_overrun: oob-local
 }

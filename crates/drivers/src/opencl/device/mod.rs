@@ -64,7 +64,7 @@ impl Device {
 
     /// For each axis. LLVM takes a block to be at most 64 threads deep.
     pub fn largest_work_group(&self) -> [u32; 3] {
-        let [x, y, z] = self.chip().block.max_dim;
+        let [x, y, z] = self.chip().block.max_dim.map(|size| size.min(self.chip().block.max_threads));
         [x, y, z.min(64)]
     }
 }

@@ -11,7 +11,7 @@ use crate::opencl::memory::{Memory, Part};
 use crate::opencl::prelude::*;
 use crate::opencl::program::ArgumentKind;
 use crate::opencl::queue::{Enqueue, NewEvent, Queue, WaitList};
-use crate::recording;
+use crate::{checking, recording};
 
 /// A launch whose arguments are being laid out.
 struct Preparation<'a> {
@@ -36,6 +36,10 @@ impl Preparation<'_> {
                 Value::Memory(handle) => {
                     handle.get().map_err(|_| unusable("has been released"))?;
                     let memory = self.enqueue.memory(handle)?;
+                    if let ArgumentKind::Image { writes: true, .. } = argument.kind {
+                        // The checker does not see which texels a kernel writes.
+                        checking::checker().inspect(|checker| checker.count_as_written(memory.address()));
+                    }
                     let bits = match &memory.image {
                         Some(image) => image.argument(),
                         None if argument.kind == ArgumentKind::Constant => self.constant_address(&memory)?,

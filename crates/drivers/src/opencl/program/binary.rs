@@ -47,7 +47,13 @@ impl Binary {
         let Self::Executable(Ptx { text, kernels }) = self else { return Ok(None) };
         let target = Target { major: card.chip().capability.major, minor: card.chip().capability.minor };
         let linked = Image::parse(text.as_bytes()).and_then(|image| warploom_ptx::link(&[image], target));
-        Executable::new(card, linked.map_err(|error| error.to_string())?.module, kernels).map(Some)
+        let mut module = linked.map_err(|error| error.to_string())?.module;
+        for variable in &mut module.variables {
+            // Clang puts a kernel's name before those of its variables.
+            variable.name =
+                variable.name.split_once("_$_").filter(|it| !it.0.is_empty()).map_or(&*variable.name, |it| it.1).into();
+        }
+        Executable::new(card, module, kernels).map(Some)
     }
 }
 
