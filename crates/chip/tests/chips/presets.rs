@@ -149,3 +149,12 @@ fn each_number_has_its_source_and_estimates_say_so() {
         keys.iter().for_each(|&key| assert_eq!(chip.provenance[key].source, Source::Estimated, "{name}: {key}"));
     }
 }
+
+#[test]
+fn a_text_takes_the_makers_terms() {
+    let text = "An SM holds 3 warps. Warps' lanes part in a warp, at warp.cl:3 and my_warp (GPC 2).";
+    let own = "A compute unit holds 3 wavefronts. Wavefronts' lanes part in a wavefront, at warp.cl:3 and my_warp (shader engine 2).";
+    assert_eq!(Chip::preset("mi100").unwrap().in_own_terms(text), own);
+    assert_eq!(Chip::preset("h100").unwrap().in_own_terms(text), text);
+    assert!(Chip::load("mi100", &["terms.warp=<b>".into()]).is_err());
+}

@@ -13,6 +13,7 @@ mod device_code;
 mod loading;
 mod matrix;
 mod occupancy;
+mod opencl;
 mod profile;
 mod report;
 mod runtime_api;

@@ -54,7 +54,7 @@ pub fn token(text: &str, from: usize) -> (Token<'_>, usize, usize) {
             }
             (Token::Dot(&text[start + 1..end]), start, end)
         }
-        [b'"', ..] => match memchr::memchr2(b'"', b'\n', &bytes[start + 1..]).map(|length| start + 1 + length) {
+        [b'"', ..] => match string_end(bytes, start + 1) {
             Some(end) if bytes[end] == b'"' => (Token::String(&text[start + 1..end]), start, end + 1),
             _ => bad("a string with no closing quote"),
         },
@@ -108,4 +108,11 @@ fn number_end(bytes: &[u8], start: usize) -> usize {
         end = word_end(bytes, end + 1);
     }
     end
+}
+
+/// The first line break, or quote that is not escaped.
+fn string_end(bytes: &[u8], from: usize) -> Option<usize> {
+    let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    let mut ends = memchr::memchr2_iter(b'"', b'\n', &bytes[from..]).map(|length| from + length);
+    ends.find(|&end| bytes[end] == b'\n' || !is_escaped(end))
 }
