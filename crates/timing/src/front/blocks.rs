@@ -12,6 +12,7 @@ use warploom_ir::Demangled;
 use super::ideal::Ideal;
 use super::launch::{Launch, Running};
 use crate::memory::L2;
+use crate::profile::Tally;
 use crate::server::{Busy, Server};
 use crate::sm::{Arrival, Departure, NEVER, Outcome};
 
@@ -115,6 +116,8 @@ pub(super) struct Floor<'a> {
     /// Each with its SM.
     pub arrivals: &'a mut Vec<(u32, Arrival)>,
     pub l2: &'a mut L2,
+    /// What other threads have counted of the launch that they share.
+    pub counted_elsewhere: &'a dyn Fn() -> Tally,
     pub earliest: u64,
 }
 
@@ -192,7 +195,7 @@ impl BlockScheduler {
             let running = &mut floor.launches[launch.into()];
             if running.grid.unstarted_clusters() > 0 {
                 let Some(sms) = self.claim(floor.chip, running, only) else { break };
-                let (cluster, index) = running.claim_cluster(floor.earliest, floor.l2);
+                let (cluster, index) = running.claim_cluster(floor.earliest, floor.l2, floor.counted_elsewhere);
                 let unstarted = Some(index).filter(|_| sms.len() == 1);
                 if unstarted.is_none() {
                     running.grid.start_claimed(cluster, index, &sms).map_err(|fault| (launch, fault))?;

@@ -16,6 +16,7 @@ use super::{Ideal, Launch, Running, Transfer};
 use crate::Program;
 use crate::address::Region;
 use crate::memory::MemorySystem;
+use crate::profile::Tally;
 use crate::section::{Section, Setting};
 use crate::sm::{Arrival, NEVER, Outcome, Sm};
 use crate::team::{Desk, Team};
@@ -208,7 +209,7 @@ impl Hardware {
                 self.home.release_cluster(setting, sm, launch, cluster)?;
             }
         }
-        self.deal()?;
+        self.deal(&Tally::default)?;
         self.arrivals.drain(..).for_each(|(sm, arrival)| self.home.expect(sm, arrival));
         Ok(())
     }
@@ -224,8 +225,7 @@ impl Hardware {
         drop(sections);
         let mut desks = team.settle(desks, &mut self.home, setting)?;
         Desk::gather(&mut desks, &mut self.home, setting.launches);
-        self.deal().ok()?;
-        desks.iter().for_each(|desk| desk.add_to_readings(&mut self.launches, self.now));
+        self.deal(&|| Desk::counted(&desks)).ok()?;
         for (sm, arrival) in self.arrivals.drain(..) {
             match team.desk_of(sm) {
                 Some(desk) => desks[desk].expect(sm, arrival, &mut self.launches),
@@ -235,7 +235,7 @@ impl Hardware {
         desks.iter().map(|desk| desk.section.next_cycle()).min()
     }
 
-    fn deal(&mut self) -> Outcome {
+    fn deal(&mut self, counted_elsewhere: &dyn Fn() -> Tally) -> Outcome {
         for (_, Running { meter, issued, .. }) in &mut self.launches {
             meter.iter_mut().for_each(|meter| meter.note_progress(self.now, *issued));
         }
@@ -243,7 +243,7 @@ impl Hardware {
         outbox.stays.drain(..).for_each(|(launch, stay)| self.launches[launch.into()].note_block(stay));
         self.blocks.departures.extend(outbox.departures.drain(..).map(Reverse));
         let Self { chip, launches, arrivals, now, .. } = self;
-        self.blocks.run(&mut Floor { chip, launches, arrivals, l2: &mut self.memory.l2, earliest: *now })
+        self.blocks.run(&mut Floor { chip, launches, arrivals, l2: &mut self.memory.l2, counted_elsewhere, earliest: *now })
     }
 
     /// After a race or a fault: undoes the launch, and takes it through the window at `start` on one thread.

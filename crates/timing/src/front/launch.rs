@@ -188,25 +188,26 @@ impl Running {
     }
 
     /// Gives the number of the next cluster, and its place in the grid. `now` is the end of the window.
-    pub(super) fn claim_cluster(&mut self, now: u64, l2: &mut L2) -> (u32, u64) {
+    pub(super) fn claim_cluster(&mut self, now: u64, l2: &mut L2, elsewhere: &dyn Fn() -> Tally) -> (u32, u64) {
         let (number, index) = self.grid.claim_cluster();
         let Some(mut meter) = self.meter.take() else { return (number, index) };
         let place = meter.next_place();
-        if meter.note_dealt(l2, |l2| self.reading(now, l2)) {
+        if meter.note_dealt(l2, |l2| self.reading(now, l2, elsewhere())) {
             self.grid.cut_short(index + 1);
         }
         self.meter = Some(meter);
         (number, place)
     }
 
-    fn reading(&self, now: u64, l2: &L2) -> Reading {
-        let (backlog, total) = (self.last_end.saturating_sub(now), Tally::sum_of(&self.tallies));
+    fn reading(&self, now: u64, l2: &L2, mut total: Tally) -> Reading {
+        let backlog = self.last_end.saturating_sub(now);
+        total.add(&Tally::sum_of(&self.tallies));
         Reading { now, backlog, issued: self.issued, total, turnover: l2.turnover }
     }
 
     /// For one that is done. Makes its figures those of the whole grid, and gives the cycles that this adds.
     pub(super) fn extrapolate(&mut self, meter: &Meter, l2: &L2) -> i64 {
-        let end = self.reading(self.last_end, l2);
+        let end = self.reading(self.last_end, l2, Tally::default());
         let (factor, cycles) = meter.extrapolate(&mut self.tallies, &end);
         self.load.scale(factor);
         self.active_cycles

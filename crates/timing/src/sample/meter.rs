@@ -86,11 +86,6 @@ impl Meter {
         }
     }
 
-    /// The readings that were taken at the end of that window.
-    pub fn readings_at(&mut self, now: u64) -> impl Iterator<Item = &mut Reading> {
-        self.readings.iter_mut().rev().take_while(move |reading| reading.now == now)
-    }
-
     /// To be told of each window's end.
     pub fn note_progress(&mut self, now: u64, issued: u64) {
         if let Choice::Miniature(miniature) = &mut self.choice {

@@ -60,12 +60,9 @@ impl Desk {
         home.outbox.stays.drain(..).for_each(|(launch, stay)| launches[launch.into()].note_block(stay));
     }
 
-    /// A sampled launch's readings lack what its branches have counted.
-    pub fn add_to_readings(&self, launches: &mut Slab<Running>, now: u64) {
-        for (key, branch) in &self.launches {
-            let readings = launches[key].meter.iter_mut().flat_map(|meter| meter.readings_at(now));
-            readings.for_each(|reading| reading.total.add(&Tally::sum_of(&branch.tallies)));
-        }
+    pub fn counted(desks: &Desks) -> Tally {
+        let branches = desks.iter().flat_map(|desk| &desk.launches);
+        Tally::sum_of(&Vec::from_iter(branches.map(|(_, branch)| Tally::sum_of(&branch.tallies))))
     }
 
     pub fn expect(&mut self, sm: u32, arrival: Arrival, launches: &mut Slab<Running>) {
