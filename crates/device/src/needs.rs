@@ -91,7 +91,7 @@ fn assumes_word_lanes(body: &Function, instruction: &Instruction, lanes: u32) ->
     use Special::{ActiveLanes, LanesAbove, LanesAboveOrEqual, LanesBelow, LanesBelowOrEqual, LanesEqual};
     let is_word = |mask: Option<&Value>| mask.is_some_and(|&mask| body.class(mask) == Class::Word);
     match instruction.op {
-        Op::Matrix(_) => true,
+        Op::Matrix(op) => !matches!(op, MatrixOp::MultiplyInSets(_)),
         Op::Collective(_) => is_word(instruction.args.first()),
         Op::Special(ActiveLanes | LanesEqual | LanesBelow | LanesBelowOrEqual | LanesAbove | LanesAboveOrEqual) => {
             is_word(instruction.results.first())

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::op::{Alu, Op};
-use crate::ssa::{self, Assignments};
+use crate::ssa::Assignments;
 use crate::{
     Block, BlockId, Class, Edge, Flow, Function, Instruction, Local, LocalId, Location, PositionId, RegisterId,
     SourcePosition, Terminator, Value, Values, handle,
@@ -14,7 +14,7 @@ handle!(
     Var
 );
 
-/// Blocks may be created in any order, but each is filled in one go, from [`Builder::switch_to`] to its terminator.
+/// Blocks may be created in any order, but one that uses variables is filled in one go, up to its terminator.
 /// A [`Value`] may be used wherever its definition dominates; a [`Var`] anywhere.
 pub struct Builder {
     function: Function,
@@ -44,8 +44,12 @@ impl Default for Builder {
 impl Builder {
     /// Appends a parameter to the function.
     pub fn parameter(&mut self, class: Class) -> Value {
+        self.block_parameter(Function::ENTRY, class)
+    }
+
+    pub fn block_parameter(&mut self, block: BlockId, class: Class) -> Value {
         let value = self.function.new_value(class);
-        self.function.blocks[0].params.push(value);
+        self.function.blocks[block.index()].params.push(value);
         value
     }
 
@@ -82,9 +86,8 @@ impl Builder {
     }
 
     pub fn variable(&mut self, class: Class) -> Var {
-        self.assignments.classes.push(class);
         self.latest.push(None);
-        Var::new(self.latest.len() - 1)
+        self.assignments.variable(class)
     }
 
     pub fn read(&mut self, var: Var) -> Value {
@@ -121,6 +124,10 @@ impl Builder {
         BlockId::new(self.function.blocks.len() - 1)
     }
 
+    pub fn current(&self) -> BlockId {
+        self.current
+    }
+
     pub fn switch_to(&mut self, block: BlockId) {
         self.current = block;
     }
@@ -132,14 +139,19 @@ impl Builder {
 
     /// Ends the current block.
     pub fn terminate(&mut self, flow: Flow, args: &[Value], targets: &[BlockId]) {
-        let edges = targets.iter().map(|&target| Edge { target, args: Vec::new() }).collect();
+        self.terminate_with(flow, args, targets.iter().map(|&target| Edge { target, args: Vec::new() }));
+    }
+
+    /// The same, for targets that have parameters of their own.
+    pub fn terminate_with(&mut self, flow: Flow, args: &[Value], edges: impl IntoIterator<Item = Edge>) {
+        let edges = edges.into_iter().collect();
         self.function.blocks[self.current.index()].terminator =
             Terminator { flow, args: args.into(), edges, location: self.location };
     }
 
     /// Drops unreachable blocks and puts the rest in SSA form.
     pub fn finish(mut self) -> Function {
-        ssa::construct(&mut self.function, self.assignments);
+        self.assignments.resolve(&mut self.function);
         self.function
     }
 }

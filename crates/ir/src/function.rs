@@ -134,6 +134,10 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn is_bare_exit(&self) -> bool {
+        self.terminator.flow == Flow::Exit && self.instructions.is_empty()
+    }
+
     /// Its parameters and its instructions' results.
     pub fn defines(&self) -> impl Iterator<Item = Value> {
         self.params.iter().chain(self.instructions.iter().flat_map(|instruction| &instruction.results)).copied()

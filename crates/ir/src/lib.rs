@@ -18,6 +18,7 @@ mod validate;
 pub use builder::{Builder, Var};
 pub use function::*;
 pub use module::*;
+pub use ssa::Assignments;
 pub use tensor_map::{MOST_RANKS, TensorMap};
 pub use types::{Class, Space, Type};
 pub use validate::validate;

@@ -8,8 +8,9 @@ use crate::{BlockId, Class, Function, Value, Var};
 /// Counted in edges.
 const FEW_JOINS: usize = 16;
 
+/// How a function reads and writes variables, each of which starts as zero.
 #[derive(Default)]
-pub(crate) struct Assignments {
+pub struct Assignments {
     pub classes: Vec<Class>,
     /// Placeholders for a variable's value on entry to a block.
     pub reads: Vec<(Var, BlockId, Value)>,
@@ -17,7 +18,19 @@ pub(crate) struct Assignments {
     pub writes: Vec<(Var, BlockId, Value)>,
 }
 
-pub(crate) fn construct(function: &mut Function, mut assignments: Assignments) {
+impl Assignments {
+    pub fn variable(&mut self, class: Class) -> Var {
+        self.classes.push(class);
+        Var::new(self.classes.len() - 1)
+    }
+
+    /// Replaces the placeholders, and drops unreachable blocks.
+    pub fn resolve(self, function: &mut Function) {
+        construct(function, self);
+    }
+}
+
+fn construct(function: &mut Function, mut assignments: Assignments) {
     let renamed = function.reorder(&reverse_postorder(function));
     for list in [&mut assignments.reads, &mut assignments.writes] {
         list.retain_mut(|(_, block, _)| renamed[block.index()].map(|new| *block = new).is_some());

@@ -91,6 +91,7 @@ fn fits(op: Op, args: &[Class], results: &[Class]) -> bool {
                 | (Service::AlignedMalloc, [Wide, Wide], [Wide])
                 | (Service::Free, [Wide], [])
                 | (Service::AssertFail, [Wide, Wide, Word, Wide], [])
+                | (Service::Overrun { .. }, [Wide, Word, Word, Wide], [])
         ),
         Op::Name(_) => matches!((args, results), ([_], [])),
         Op::Sleep => matches!((args, results), ([Word], [])),
@@ -140,7 +141,7 @@ fn matrix_fits(op: MatrixOp, args: &[Class], results: &[Class]) -> bool {
     let metadata = |product: Product| (Word, usize::from(product.sparse.is_some()));
     match op {
         MatrixOp::Meet | MatrixOp::Commit | MatrixOp::Wait { .. } => args.is_empty() && results.is_empty(),
-        MatrixOp::Multiply(it) => {
+        MatrixOp::Multiply(it) | MatrixOp::MultiplyInSets(it) => {
             let factors = (it.a.class(), it.a_fragments() + it.b_fragments());
             are(args, &[sums(it), factors, metadata(it)]) && are(results, &[sums(it)])
         }

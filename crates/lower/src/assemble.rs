@@ -7,8 +7,8 @@ use warploom_ir::{self as ir, Block, BlockId, Class, Edge, Function, Location, T
 
 use crate::analysis::{floats_freely, split_guard};
 use crate::code::{Code, CodeBlock, Node, Role, Virtual};
-use crate::rewrite::build::{branch, jump, values_like};
 use crate::{Expansion, Instruction, Register, Routine};
+use warploom_ir::passes::build::{branch, jump, values_like};
 
 pub fn assemble(mut body: Function, code: &Code, names: &[Register]) -> Routine {
     let blocks = std::mem::take(&mut body.blocks);

@@ -211,6 +211,25 @@ impl Watcher<'_> {
         self.state.ledger.note((kind, spot, spot), 1, || Finding { kind, ..finding });
     }
 
+    /// The kernel has found by itself that an access lies outside its buffer.
+    #[cold]
+    pub(super) fn report_overrun(&mut self, at: &Moment, writes: bool, args: &[Value]) {
+        let (spot, lane) = (self.spot(at), at.lanes().trailing_zeros());
+        let [offset, bytes, size, slot] = [0, 1, 2, 3].map(|place| at.value(args[place], lane));
+        let buffer = match slot {
+            u64::MAX => format!("a {size}-byte buffer"),
+            _ => format!("the {size}-byte buffer at set {}, binding {}", slot >> 32, slot as u32),
+        };
+        let noun = if writes { "write" } else { "read" };
+        let shifted = |offset: u64| offset.wrapping_add(1 << 63);
+        let place = locate(shifted(offset), shifted(0)..shifted(size), buffer);
+        let scene = self.state.spots.scene(noun, spot, Some(self.thread(at, lane)));
+        let hint = "check the index against the array's length, which the descriptor's range decides";
+        self.state.ledger.note((Kind::OobGlobal, spot, spot), at.lanes().count_ones().into(), || {
+            Finding::new(Kind::OobGlobal, format!("{noun} of {bytes} bytes at {place}"), scene, hint)
+        });
+    }
+
     fn explain_on_chip(
         &self,
         at: &Moment,

@@ -60,7 +60,7 @@ impl Stored {
 impl Watcher<'_> {
     /// As [`Watcher::access`]. Lanes that come early are shown again with the rest.
     pub(super) fn matrix(&mut self, at: &Moment, op: MatrixOp, instruction: &Instruction) -> (u64, bool) {
-        if at.lanes() != ALL_LANES {
+        if at.lanes() != ALL_LANES || matches!(op, MatrixOp::MultiplyInSets(_)) {
             return (0, false);
         }
         let meet = |watcher: &mut Self| watcher.block(at).order.sync_lanes(at.warp(), ALL_LANES, ALL_LANES);

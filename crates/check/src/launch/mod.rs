@@ -30,7 +30,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use warploom_engine::observe::{self, MOST_LANES, Moment, Observer, Seat, Stuck, Verdict};
 use warploom_engine::{FaultKind, Launch, Machine};
-use warploom_ir::op::{MemoryOp, Op};
+use warploom_ir::op::{MemoryOp, Op, Service};
 use warploom_ir::{Function, Instruction, Space};
 
 pub use subject::Subject;
@@ -300,6 +300,7 @@ impl Observer for Watcher<'_> {
                 Op::Memory(MemoryOp::BulkCopy(copy)) => verdict.skips = self.bulk_copy(at, copy, instruction),
                 Op::Matrix(op) => (verdict.skips, met_undefined) = self.matrix(at, op, instruction),
                 Op::Barrier(op) => self.barrier(at, op, instruction),
+                Op::Service(Service::Overrun { writes }) => self.report_overrun(at, writes, &instruction.args),
                 Op::Service(service) => self.heap_call(at, service, instruction, &mut verdict),
                 _ => (verdict.skips, met_undefined) = self.access(at, instruction),
             }

@@ -22,6 +22,10 @@ fn all_bytes() -> impl Iterator<Item = (u32, u32)> {
 
 impl Watcher<'_> {
     pub(super) fn trace_matrix(&mut self, at: &Moment, op: MatrixOp, Instruction { args, results, .. }: &Instruction) {
+        if self.warp_width > ALL_LANES.count_ones() {
+            self.sink(at, args, "goes into a matrix product");
+            return self.define(at, results);
+        }
         if at.lanes() != ALL_LANES {
             return;
         }
@@ -50,7 +54,7 @@ impl Watcher<'_> {
                     });
                 }
             }
-            MatrixOp::Multiply(product) => {
+            MatrixOp::Multiply(product) | MatrixOp::MultiplyInSets(product) => {
                 let (sums, factors) = args.split_at(results.len());
                 let (a, b) = factors.split_at(product.a_fragments());
                 let lines = [

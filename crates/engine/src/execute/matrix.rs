@@ -11,8 +11,6 @@ use crate::code::{General, Operand};
 use crate::matrix::{self, Descriptor, Fragment, Generation, LINE_BYTES, Multiplier, Operands};
 use crate::vector::LANES;
 
-const ALL_LANES: u64 = u32::MAX as u64;
-
 type Line = [u32; 4];
 
 #[derive(Default)]
@@ -23,42 +21,52 @@ pub(super) struct Scratch {
 }
 
 impl Registers {
-    fn fragment(&self, operand: &Operand) -> Fragment {
+    fn fragment(&self, operand: &Operand, set: usize) -> Fragment {
         // SAFETY: see the type; validation has seen that it is a `Word`.
-        unsafe { *self.row(operand, 0).cast() }
+        unsafe { *self.row(operand, set).cast() }
     }
 
-    fn set_fragments(&mut self, operands: &[Operand], fragments: &[Fragment]) {
+    fn set_fragments(&mut self, operands: &[Operand], set: usize, fragments: &[Fragment]) {
         // SAFETY: as above.
         operands
             .iter()
             .zip(fragments)
-            .for_each(|(operand, fragment)| unsafe { *self.row(operand, 0).cast() = *fragment });
+            .for_each(|(operand, fragment)| unsafe { *self.row(operand, set).cast() = *fragment });
     }
 }
 
 impl Core<'_> {
     pub(super) fn matrix_op(&mut self, warp: &mut Warp, op: MatrixOp, step: &General, group: Group) -> Outcome<Then> {
-        if group.lanes != ALL_LANES {
-            return wait_for_rest(warp, group);
+        let all = u64::MAX >> (64 - self.run.warp_width);
+        if group.lanes != all {
+            return wait_for_rest(warp, group, all);
         }
         let mut scratch = std::mem::take(&mut self.matrices);
-        scratch.fragments.clear();
-        self.on_fragments(warp, op, step, &mut scratch)?;
-        self.registers.set_fragments(&step.results, &scratch.fragments);
+        for set in 0..self.run.warp_width as usize / LANES {
+            scratch.fragments.clear();
+            self.on_fragments(warp, op, step, set, &mut scratch)?;
+            self.registers.set_fragments(&step.results, set, &scratch.fragments);
+        }
         self.matrices = scratch;
         Ok(Then::GoOn)
     }
 
-    /// Leaves the results first among the fragments.
-    fn on_fragments(&mut self, warp: &Warp, op: MatrixOp, step: &General, scratch: &mut Scratch) -> Outcome {
+    /// Leaves the results first among the fragments. Only `MultiplyInSets` is allowed where there is a second set.
+    fn on_fragments(
+        &mut self,
+        warp: &Warp,
+        op: MatrixOp,
+        step: &General,
+        set: usize,
+        scratch: &mut Scratch,
+    ) -> Outcome {
         let fragments = &mut scratch.fragments;
         match op {
             // Products finish as they are issued.
             MatrixOp::Meet | MatrixOp::Commit | MatrixOp::Wait { .. } => {}
             MatrixOp::Multiply(product) if product.a == Element::F64 => self.multiply_doubles(&product, step),
-            MatrixOp::Multiply(product) => {
-                self.gather(&step.args, fragments);
+            MatrixOp::Multiply(product) | MatrixOp::MultiplyInSets(product) => {
+                fragments.extend(step.args.iter().map(|operand| self.registers.fragment(operand, set)));
                 self.multiply(self.run.machine.config.matrix_generation, &product, scratch);
             }
             MatrixOp::MultiplyInQuads { a_by_rows, b_by_rows, from, to } => {
@@ -103,7 +111,7 @@ impl Core<'_> {
     }
 
     fn gather(&self, operands: &[Operand], fragments: &mut Vec<Fragment>) {
-        fragments.extend(operands.iter().map(|operand| self.registers.fragment(operand)));
+        fragments.extend(operands.iter().map(|operand| self.registers.fragment(operand, 0)));
     }
 
     fn transpose_if(&self, condition: bool, fragments: &mut [Fragment]) {
@@ -220,9 +228,10 @@ impl Core<'_> {
 }
 
 #[cold]
-fn wait_for_rest(warp: &mut Warp, group: Group) -> Outcome<Then> {
-    if warp.live != ALL_LANES {
-        let cause = format!("a matrix instruction needs all 32 lanes, and the warp has only {:#010x}", warp.live);
+fn wait_for_rest(warp: &mut Warp, group: Group, all: u64) -> Outcome<Then> {
+    if warp.live != all {
+        let (lanes, live) = (all.count_ones(), warp.live);
+        let cause = format!("a matrix instruction needs all {lanes} lanes, and the warp has only {live:#010x}");
         return trouble(FaultKind::IllegalInstruction, group.lanes.trailing_zeros(), cause);
     }
     warp.waiting.push((group, Wait::Whole));
@@ -230,7 +239,7 @@ fn wait_for_rest(warp: &mut Warp, group: Group) -> Outcome<Then> {
         .waiting
         .iter()
         .filter(|(other, wait)| (*wait, other.pc, other.frame) == (Wait::Whole, group.pc, group.frame));
-    if here.fold(0, |all, (other, _)| all | other.lanes) == ALL_LANES {
+    if here.fold(0, |lanes, (other, _)| lanes | other.lanes) == all {
         warp.wake(Wait::Whole);
     }
     Ok(Then::Reschedule)

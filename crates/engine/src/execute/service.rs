@@ -36,6 +36,7 @@ impl Core<'_> {
                         format!("free of {:#x}, which no kernel's malloc returned, or which was freed before", args[0]);
                     return trouble(FaultKind::IllegalAddress, lane, cause);
                 }
+                Service::Overrun { .. } => 0,
                 Service::AssertFail => {
                     self.report_assertion(warp, lane, args)?;
                     0

@@ -199,7 +199,8 @@ pub struct FloatMode {
     pub saturate: bool,
     /// Negative results become 0.
     pub relu: bool,
-    /// The program named no rounding, so a multiplication and an addition may fuse. It changes no result by itself.
+    /// The program named no rounding, so a multiplication and an addition may fuse, and a chip would take the
+    /// quick way to a quotient. It changes no result by itself.
     pub contract: bool,
 }
 

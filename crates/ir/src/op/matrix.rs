@@ -17,6 +17,8 @@ pub enum MatrixOp {
     Meet,
     /// `(sums…, a…, b…, metadata if sparse) -> sums…`
     Multiply(Product),
+    /// The same in each 32 lanes of a warp of any width.
+    MultiplyInSets(Product),
     /// `(sums…, 2 of a, 2 of b) -> sums…`: four products of 8 by 4 by 8 `F16`s, each among 8 lanes.
     MultiplyInQuads { a_by_rows: bool, b_by_rows: bool, from: Element, to: Element },
     /// `(sums…, a… or its descriptor, b's descriptor, keeps sums: Pred, metadata if sparse) -> sums…`: one warp's 16 rows

@@ -80,6 +80,9 @@ pub enum Service {
     Free,
     /// `(message: Wide, file: Wide, line: Word, function: Wide)`
     AssertFail,
+    /// `(offset: Wide, bytes: Word, the buffer's bytes: Word, its set and its binding: Wide)`: tells an observer of an
+    /// access outside a buffer, which the kernel leaves out. The binding is the lower word; all ones if it is not known.
+    Overrun { writes: bool },
 }
 
 /// What an argument of [`Service::PrintDescribed`] is.

@@ -1,21 +1,15 @@
 //! What may be done with one IR instruction.
 
-use warploom_ir::analysis::Varies;
-use warploom_ir::op::{Access, Alu, FloatOp, IntOp, MemoryOp, Op, Order, Special};
-use warploom_ir::{Class, Function, Instruction, Space, Value};
-
-/// Whether it gives the same result wherever it stands, and cannot fault.
-pub fn is_pure(op: Op) -> bool {
-    match op {
-        Op::Alu(_) | Op::AddressOf(_) => true,
-        Op::Special(special) => Varies::of_special(special) != Varies::Freely,
-        _ => false,
-    }
-}
+use warploom_ir::analysis::fixed_address;
+use warploom_ir::op::{Alu, FloatOp, IntOp, Op, Special};
+use warploom_ir::{Class, Function, Instruction, Type, Value};
 
 /// Whether its machine code branches, and so cannot be guarded or interleaved.
 pub fn has_slow_path(op: Op) -> bool {
-    matches!(op, Op::Alu(Alu::Float(FloatOp::Div | FloatOp::Sqrt | FloatOp::Reciprocal, ..)))
+    match op {
+        Op::Alu(Alu::Float(FloatOp::Div, Type::F32, mode)) => !mode.contract,
+        op => matches!(op, Op::Alu(Alu::Float(FloatOp::Div | FloatOp::Sqrt | FloatOp::Reciprocal, ..))),
+    }
 }
 
 pub fn is_call(op: Op) -> bool {
@@ -24,24 +18,6 @@ pub fn is_call(op: Op) -> bool {
 
 pub fn reads_clock(op: Op) -> bool {
     matches!(op, Op::Special(Special::Clock | Special::Nanoseconds))
-}
-
-/// The address of a load from a fixed place among the parameters or the constants.
-pub fn fixed_address(function: &Function, instruction: &Instruction) -> Option<(Space, u64)> {
-    match instruction.op {
-        Op::Memory(MemoryOp::Load(Access {
-            space: space @ (Space::Param | Space::Constant),
-            order: Order::Weak,
-            offset,
-            ..
-        })) => Some((space, function.constant(instruction.args[0])?.wrapping_add_signed(offset.into()))),
-        _ => None,
-    }
-}
-
-/// Whether only its operands limit where it stands in its block.
-pub fn floats_freely(function: &Function, instruction: &Instruction) -> bool {
-    is_pure(instruction.op) || fixed_address(function, instruction).is_some()
 }
 
 /// Splits off an access's guard. From if-conversion until the code is assembled, that is a last argument of class `Pred`.

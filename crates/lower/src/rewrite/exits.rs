@@ -2,11 +2,7 @@
 
 use warploom_ir::{Block, BlockId, Flow, Function};
 
-use super::build::add_block;
-
-pub fn is_bare_exit(block: &Block) -> bool {
-    block.terminator.flow == Flow::Exit && block.instructions.is_empty()
-}
+use warploom_ir::passes::build::add_block;
 
 pub fn spell_returns_as_exits(kernel: &mut Function) {
     for end in kernel.blocks.iter_mut().map(|block| &mut block.terminator).filter(|end| end.flow == Flow::Return) {
@@ -28,7 +24,7 @@ pub fn give_branches_own_exits(function: &mut Function) {
         for way in 0..function.blocks[index].terminator.edges.len() {
             let end = &function.blocks[index].terminator;
             let target = end.edges[way].target.index();
-            if end.flow == Flow::Branch && is_bare_exit(&function.blocks[target]) {
+            if end.flow == Flow::Branch && function.blocks[target].is_bare_exit() {
                 let terminator = function.blocks[target].terminator.clone();
                 let own = add_block(function, Block { terminator, ..Block::default() });
                 function.blocks[index].terminator.edges[way].target = own;

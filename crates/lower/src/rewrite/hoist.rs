@@ -2,8 +2,8 @@
 
 use warploom_ir::{Block, BlockId, Edge, Flow, Function, passes};
 
-use super::build::{add_block, jump, values_like};
 use crate::analysis::{Definitions, Loops, is_pure, reads_clock};
+use warploom_ir::passes::build::{add_block, jump, values_like};
 
 /// It leaves a block ahead of each loop that leads nowhere else, which selection also puts constants in.
 pub fn hoist_invariants(function: &mut Function) {

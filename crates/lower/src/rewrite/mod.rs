@@ -1,21 +1,16 @@
 //! The passes from IR to IR. The engine runs what they give, so none may change a result.
 
-pub mod build;
 mod counted;
 mod exits;
 mod hoist;
 mod increments;
 mod merge;
-mod number;
 mod offsets;
 mod predicate;
-mod tidy;
 mod unroll;
 
 use warploom_ir::op::{Alu, MatrixOp, Op};
 use warploom_ir::{Function, passes};
-
-pub use exits::is_bare_exit;
 
 pub type Evaluate<'a> = &'a dyn Fn(Alu, [u64; 4]) -> u64;
 
@@ -37,7 +32,7 @@ pub fn rewrite(original: &Function, is_kernel: bool, evaluate: Evaluate) -> Func
         merge::merge_shared_accesses(function);
     }
     hoist::hoist_invariants(function);
-    number::number_values(function);
+    passes::number_values(function);
     passes::remove_dead_code(function);
     increments::sink_increments(function);
     exits::give_branches_own_exits(function);
@@ -48,13 +43,13 @@ pub fn rewrite(original: &Function, is_kernel: bool, evaluate: Evaluate) -> Func
 fn clean(function: &mut Function, evaluate: Evaluate) {
     // Fewer block parameters make more constants, and those decide branches.
     for _ in 0..2 {
-        tidy::tidy(function);
+        passes::tidy(function);
         passes::simplify(function, evaluate);
     }
-    number::number_values(function);
+    passes::number_values(function);
     passes::remove_dead_code(function);
-    tidy::tidy(function);
+    passes::tidy(function);
     offsets::fold_offsets(function);
-    number::number_values(function);
+    passes::number_values(function);
     passes::remove_dead_code(function);
 }

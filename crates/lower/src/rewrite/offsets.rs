@@ -3,8 +3,8 @@
 use warploom_ir::op::{Access, Alu, IntOp, MemoryOp, Op};
 use warploom_ir::{Class, Function, Instruction, Location, Value, Values};
 
-use super::build::compute;
 use crate::analysis::Definitions;
+use warploom_ir::passes::build::compute;
 
 /// What an instruction's 24 bits hold.
 const OFFSETS: std::ops::Range<i64> = -(1 << 23)..1 << 23;

@@ -4,8 +4,8 @@ use warploom_ir::analysis::predecessors;
 use warploom_ir::op::{Alu, IntOp, MemoryOp, Op};
 use warploom_ir::{Edge, Flow, Function, Instruction, Space, Type, Value};
 
-use super::build::{compute, jump};
 use crate::analysis::{divergence, has_slow_path, is_pure, split_guard, weight};
+use warploom_ir::passes::build::{compute, jump};
 
 /// The most instructions in one arm and in both, as ptxas has them. A branch costs more if lanes may part at it.
 const UNIFORM_LIMITS: [usize; 2] = [6, 10];

@@ -5,8 +5,8 @@ use warploom_ir::op::{Alu, Comparison, IntOp};
 use warploom_ir::{Block, BlockId, Edge, Function, Instruction, Value, passes};
 
 use super::Evaluate;
-use super::build::{add_block, branch, compute, jump, values_like};
 use super::counted::{Counted, FACTOR, Plan, counted_loops};
+use warploom_ir::passes::build::{add_block, branch, compute, jump, values_like};
 
 /// Says whether it unrolled any. The function must be tidy.
 pub fn unroll(function: &mut Function, evaluate: Evaluate) -> bool {

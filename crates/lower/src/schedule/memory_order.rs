@@ -85,9 +85,13 @@ fn footprint(function: &Function, instruction: &Instruction) -> (Range<usize>, b
         Op::Collective(op) if op != Collective::Sync => (only(SHARED), true, None),
         Op::Special(Special::ActiveLanes) => (only(SHARED), true, None),
         Op::Matrix(MatrixOp::Load { .. }) => (only(SHARED), false, None),
-        Op::Matrix(MatrixOp::Multiply(_) | MatrixOp::MultiplyInQuads { .. } | MatrixOp::Transpose) | Op::Address(_) => {
-            (0..0, false, None)
-        }
+        Op::Matrix(
+            MatrixOp::Multiply(_)
+            | MatrixOp::MultiplyInSets(_)
+            | MatrixOp::MultiplyInQuads { .. }
+            | MatrixOp::Transpose,
+        )
+        | Op::Address(_) => (0..0, false, None),
         _ => (GLOBAL..READ_ONLY + 1, true, None),
     }
 }

@@ -9,7 +9,6 @@ use super::operand::{Operand, Word};
 use crate::Kind;
 use crate::analysis::divergence;
 use crate::code::{Node, Transfer, Virtual};
-use crate::rewrite::is_bare_exit;
 
 impl Selector<'_> {
     /// Sets up the stack, and loads the descriptor that global accesses name.
@@ -85,7 +84,7 @@ impl Selector<'_> {
             return false;
         };
         let leads_to = |wanted| before.successors().any(|next| next.index() == wanted);
-        is_bare_exit(&self.function.blocks[block])
+        self.function.blocks[block].is_bare_exit()
             && before.flow == Flow::Branch
             && leads_to(block)
             && leads_to(block + 1)
@@ -128,7 +127,7 @@ impl Selector<'_> {
     pub(super) fn mark_meetings(&mut self) {
         let meets = divergence(self.function).meets;
         for (block, _) in
-            meets.into_iter().enumerate().filter(|&(block, meets)| meets && !is_bare_exit(&self.function.blocks[block]))
+            meets.into_iter().enumerate().filter(|&(block, meets)| meets && !self.function.blocks[block].is_bare_exit())
         {
             let dominator = self.loops.dominator(block);
             let left = self.loops.around(dominator).take_while(|around| !around.holds(block)).last();

@@ -1,7 +1,7 @@
 //! Floating-point arithmetic. Negating an operand and taking its magnitude are free.
 
 use smallvec::SmallVec;
-use warploom_ir::op::{Alu, FloatMode, FloatOp};
+use warploom_ir::op::{Alu, Approximation, FloatMode, FloatOp};
 use warploom_ir::{Type, Value};
 
 use super::Selector;
@@ -17,6 +17,7 @@ impl Selector<'_> {
             }
             (FloatOp::CopySign, _) => self.op(LOP, &sources),
             (FloatOp::Approximate(function), _) => self.approximate(function, ty, mode.ftz, &sources),
+            (FloatOp::Div, Type::F32) if mode.contract => self.approximate(Approximation::Div, ty, true, &sources),
             (FloatOp::Div | FloatOp::Reciprocal | FloatOp::Sqrt, _) => self.correctly_rounded(op, ty, &sources),
             (_, Type::F32) => self.single(op, &sources),
             (_, Type::F64) => self.double(op, &sources),

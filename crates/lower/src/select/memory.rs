@@ -110,7 +110,9 @@ impl Selector<'_> {
             Op::Memory(MemoryOp::CommitCopies { .. } | MemoryOp::WaitCopies { .. }) => ("DEPBAR", Kind::Effect),
             Op::Memory(MemoryOp::BulkCopy(_)) => ("BULKCOPY", Kind::Effect),
             Op::Memory(_) => ("LDGSTS", Kind::Effect),
-            Op::Matrix(MatrixOp::Multiply(_) | MatrixOp::MultiplyInQuads { .. }) => ("MMA", Kind::Effect),
+            Op::Matrix(MatrixOp::Multiply(_) | MatrixOp::MultiplyInSets(_) | MatrixOp::MultiplyInQuads { .. }) => {
+                ("MMA", Kind::Effect)
+            }
             Op::Matrix(MatrixOp::MultiplyInGroup(_)) => ("GMMA", Kind::Effect),
             Op::Matrix(MatrixOp::Load { .. }) => ("LDSM", Kind::Effect),
             Op::Matrix(MatrixOp::Store { .. }) => ("STSM", Kind::Effect),

@@ -178,7 +178,11 @@ fn kind_of(instruction: &Instruction, body: &Function, forms: &Forms) -> Kind {
         Op::Memory(MemoryOp::Store(store)) => return access(Store, store, instruction.args.len() - 1),
         Op::Memory(MemoryOp::Atomic(_, atomic) | MemoryOp::Atomic128(_, atomic)) => return access(Atomic, atomic, 1),
         Op::Memory(MemoryOp::AsyncCopy { bytes }) => return Kind::Access { port: Load, bytes: bytes.into() },
-        Op::Matrix(MatrixOp::Multiply(product) | MatrixOp::MultiplyInGroup(GroupProduct { product, .. })) => {
+        Op::Matrix(
+            MatrixOp::Multiply(product)
+            | MatrixOp::MultiplyInSets(product)
+            | MatrixOp::MultiplyInGroup(GroupProduct { product, .. }),
+        ) => {
             let packed = if product.a.is_float() { 1 } else { product.a.per_value() as u64 };
             return Kind::Product(product.multiply_adds() / 32 * product.a.bits().div_ceil(32) as u64 / packed);
         }

@@ -243,7 +243,14 @@ impl Hardware {
         outbox.stays.drain(..).for_each(|(launch, stay)| self.launches[launch.into()].note_block(stay));
         self.blocks.departures.extend(outbox.departures.drain(..).map(Reverse));
         let Self { chip, launches, arrivals, now, .. } = self;
-        self.blocks.run(&mut Floor { chip, launches, arrivals, l2: &mut self.memory.l2, counted_elsewhere, earliest: *now })
+        self.blocks.run(&mut Floor {
+            chip,
+            launches,
+            arrivals,
+            l2: &mut self.memory.l2,
+            counted_elsewhere,
+            earliest: *now,
+        })
     }
 
     /// After a race or a fault: undoes the launch, and takes it through the window at `start` on one thread.

@@ -19,7 +19,7 @@ impl Work {
     pub fn of(op: MatrixOp, chip: &Chip) -> Option<Self> {
         const FRAGMENT_BYTES: usize = 128;
         let (product, shared_bytes) = match op {
-            MatrixOp::Multiply(product) => (product, None),
+            MatrixOp::Multiply(product) | MatrixOp::MultiplyInSets(product) => (product, None),
             MatrixOp::MultiplyInGroup(GroupProduct { product, a, .. }) => (
                 product,
                 Some(
@@ -54,6 +54,6 @@ impl Work {
         let rates = chip.timing.matrix.unwrap_or_default();
         let units = f64::from(chip.sm.matrix_units.max(1)) / f64::from(chip.timing.issue.schedulers);
         let share = if self.is_shared { 1.0 } else { rates.warp_percent / 100.0 };
-        f64::from(self.half_flops) * 16.0 / (rates.multiply_adds * units * share)
+        f64::from(self.half_flops) * f64::from(chip.warp_width / 2) / (rates.multiply_adds * units * share)
     }
 }

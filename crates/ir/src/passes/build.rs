@@ -1,7 +1,7 @@
 //! Short ways to add to a function.
 
-use warploom_ir::op::{Alu, Op};
-use warploom_ir::{Block, BlockId, Edge, Flow, Function, Instruction, Location, Terminator, Value};
+use crate::op::{Alu, Op};
+use crate::{Block, BlockId, Edge, Flow, Function, Instruction, Location, Terminator, Value};
 
 /// Appends an operation to `out`.
 pub fn compute(function: &mut Function, out: &mut Vec<Instruction>, alu: Alu, args: &[Value], at: Location) -> Value {

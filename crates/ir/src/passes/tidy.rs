@@ -1,10 +1,9 @@
 //! Removes the jumps, blocks and block parameters that say nothing.
 
-use warploom_ir::analysis::{predecessors, reverse_postorder};
-use warploom_ir::{Flow, Function, Value, passes};
+use crate::analysis::{predecessors, reverse_postorder};
+use crate::{Flow, Function, Value, passes};
 
 use super::build::jump;
-use super::exits::is_bare_exit;
 
 /// The result is laid out.
 pub fn tidy(function: &mut Function) {
@@ -31,7 +30,7 @@ fn skip_empty_blocks(function: &mut Function) {
         for way in 0..function.blocks[index].terminator.edges.len() {
             let end = &function.blocks[index].terminator;
             let next = &function.blocks[end.edges[way].target.index()];
-            if end.flow == Flow::Jump && is_bare_exit(next) {
+            if end.flow == Flow::Jump && next.is_bare_exit() {
                 function.blocks[index].terminator = next.terminator.clone();
             } else if next.terminator.flow == Flow::Jump
                 && next.params.is_empty()

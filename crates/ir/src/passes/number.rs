@@ -1,11 +1,9 @@
 //! Computes each value once, and gathers the constants of a chain of sums.
 
+use crate::analysis::{Dominators, floats_freely, predecessors};
+use crate::op::{Alu, IntOp, Op};
+use crate::{BlockId, Class, Function, Instruction, Type, Value, Values};
 use rustc_hash::FxHashMap;
-use warploom_ir::analysis::{Dominators, predecessors};
-use warploom_ir::op::{Alu, IntOp, Op};
-use warploom_ir::{BlockId, Class, Function, Instruction, Type, Value, Values};
-
-use crate::analysis::floats_freely;
 
 /// Points uses at an equal value that dominates them, and leaves the rest to dead-code removal.
 pub fn number_values(function: &mut Function) {

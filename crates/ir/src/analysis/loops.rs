@@ -1,7 +1,7 @@
 //! The natural loops of a function that is laid out, in which each is a run of blocks.
 
-use warploom_ir::analysis::{Dominators, predecessors};
-use warploom_ir::{BlockId, Function};
+use crate::analysis::{Dominators, predecessors};
+use crate::{BlockId, Function};
 
 #[derive(Clone, Copy)]
 pub struct Loop {

@@ -1,7 +1,7 @@
 //! Where each value is made.
 
-use warploom_ir::op::{Alu, Op};
-use warploom_ir::{Function, Instruction, Value};
+use crate::op::{Alu, Op};
+use crate::{Function, Instruction, Value};
 
 pub struct Definitions<'a> {
     /// For each parameter and result, its block, and its instruction if it has one.
