@@ -47,6 +47,12 @@ impl Environment {
             ("OCL_ICD_VENDORS", ours.join(libraries::OPENCL_VENDORS).into()),
             ("WARPLOOM_OPENCL_CACHE", cache.path("opencl").into()),
         ]);
+        variables.extend([
+            ("VK_DRIVER_FILES", ours.join(libraries::VULKAN_MANIFEST).into()),
+            // The same, for loaders before 1.3.207.
+            ("VK_ICD_FILENAMES", ours.join(libraries::VULKAN_MANIFEST).into()),
+            ("WARPLOOM_SHADER_SOURCES", cache.path("shaders").into()),
+        ]);
         // With no PATH at all, programs search a default, which a PATH of our folders alone would replace.
         let mut path = inherited("PATH");
         if !path.is_empty() {

@@ -13,6 +13,8 @@ pub const AUDIT: &str = "libwarploom_audit.so";
 pub const TOOLS: &str = "tools";
 /// The folder beside them that tells OpenCL's loader of our driver. Some loaders need the slash.
 pub const OPENCL_VENDORS: &str = "vendors/";
+/// The file beside them that tells Vulkan's loader of our driver.
+pub const VULKAN_MANIFEST: &str = "warploom_icd.json";
 
 macro_rules! built {
     ($name:literal) => {
@@ -20,7 +22,7 @@ macro_rules! built {
     };
 }
 
-static LIBRARIES: [(&str, &[u8]); 8] = [
+static LIBRARIES: [(&str, &[u8]); 9] = [
     ("libwarploom_drivers.so", warploom_embed::include_cdylib!(warploom_drivers)),
     built!("libwarploom_audit.so"),
     built!("libnvidia-ml.so.1"),
@@ -29,6 +31,10 @@ static LIBRARIES: [(&str, &[u8]); 8] = [
     built!("libcudart.so.13"),
     built!("libcublas.so.12"),
     built!("libcublas.so.13"),
+    (
+        VULKAN_MANIFEST,
+        br#"{"file_format_version": "1.0.0", "ICD": {"library_path": "./libwarploom_drivers.so", "api_version": "1.3.0"}}"#,
+    ),
 ];
 
 /// What `-lcuda` and the like look for.

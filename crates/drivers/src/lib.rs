@@ -8,3 +8,4 @@ mod device;
 mod nvml;
 mod opencl;
 mod recording;
+mod vulkan;

@@ -50,6 +50,10 @@ pub fn start() -> Result<Option<(Chip, Profiling)>, String> {
     Ok(Some((chip, Profiling { wishes, observer: Box::new(recorder) })))
 }
 
+pub fn is_on() -> bool {
+    RECORDER.get().is_some()
+}
+
 /// The command learns of it, whatever the program does with its error.
 pub fn note_refusal(limit: Limit) {
     static SAID: [Once; 2] = [Once::new(), Once::new()];

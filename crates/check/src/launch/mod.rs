@@ -16,6 +16,7 @@ mod races;
 mod signals;
 mod spans;
 mod subject;
+mod texels;
 mod touch;
 mod tracing;
 mod tracing_matrices;
@@ -299,6 +300,7 @@ impl Observer for Watcher<'_> {
                 Op::Memory(MemoryOp::WaitCopies { bulk: true, pending }) => self.wait_for_bulk_copies(at, pending),
                 Op::Memory(MemoryOp::BulkCopy(copy)) => verdict.skips = self.bulk_copy(at, copy, instruction),
                 Op::Matrix(op) => (verdict.skips, met_undefined) = self.matrix(at, op, instruction),
+                Op::Image(op) => verdict.skips = self.texel_access(at, op, instruction),
                 Op::Barrier(op) => self.barrier(at, op, instruction),
                 Op::Service(Service::Overrun { writes }) => self.report_overrun(at, writes, &instruction.args),
                 Op::Service(service) => self.heap_call(at, service, instruction, &mut verdict),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use warploom_engine::stepping::Site;
 use warploom_engine::{Kernel, Module, Purpose};
 use warploom_ir::analysis::parameter_roots;
-use warploom_ir::op::{MatrixOp, MemoryOp, Op, Order, Service};
+use warploom_ir::op::{ImageOp, MatrixOp, MemoryOp, Op, Order, Service};
 use warploom_ir::{Function, FunctionId, Instruction, Location, PositionId, Space, TranslateError};
 
 use super::flow::{Uses, swappers};
@@ -71,6 +71,7 @@ impl Subject {
                 Op::Service(service) => {
                     !matches!(service, Service::Printf | Service::PrintDescribed | Service::AssertFail)
                 }
+                Op::Image(op) => matches!(op, ImageOp::Sample(_) | ImageOp::TexelLoad(_) | ImageOp::TexelStore(_)),
                 op => matches!(op, Op::Barrier(_) | Op::Matrix(_)),
             };
             let has_siblings = base_of((site, instruction)).is_some_and(|base| loads[&base] > 1);

@@ -18,7 +18,7 @@ fn session(program: &Path, arguments: &[&str], commands: &[&str]) -> Outcome {
 
 /// Each command's answer must have that text. Runs of blanks count as one.
 #[track_caller]
-fn converse(program: &Path, arguments: &[&str], steps: &[(&str, &str)]) -> Outcome {
+pub fn converse(program: &Path, arguments: &[&str], steps: &[(&str, &str)]) -> Outcome {
     let outcome = session(program, arguments, &Vec::from_iter(steps.iter().map(|step| step.0)));
     let answers: Vec<_> = outcome.stdout.split("(warploom) ").skip(1).collect();
     assert_eq!(answers.len(), steps.len(), "{outcome}");

@@ -21,3 +21,4 @@ mod source_files;
 mod support;
 mod sweep;
 mod timing;
+mod vulkan;

@@ -1,12 +1,13 @@
 //! What an observer can see of a warp.
 
-use warploom_ir::op::{BulkCopy, ShuffleMode};
+use warploom_ir::op::{BulkCopy, ImageOp, ShuffleMode};
 use warploom_ir::{Class, Space, Value};
 
 use super::{MOST_LANES, Seat};
 use crate::bulk::Plan;
 use crate::code::Operand;
 use crate::execute::{CALL_STACK_BYTES, Core, Group, Registers, Warp, source_lane};
+use crate::image;
 use crate::vector::LANES;
 
 /// Some lanes of a warp, at one instruction.
@@ -135,6 +136,22 @@ impl Moment<'_> {
     pub fn plan(&self, copy: BulkCopy, args: &[Value], lane: u32) -> Option<Plan> {
         let args = Vec::from_iter(args.iter().map(|&arg| self.value(arg, lane)));
         self.core.plan(self.warp, copy, &args, lane).ok()
+    }
+
+    /// The size and the addresses of the texels that one lane will touch. `None` if it will fault, and for a view with
+    /// a sampler of its own: CUDA's textures are not checked.
+    pub fn texels(&self, op: ImageOp, args: &[Value], lane: u32) -> Option<(u64, Vec<u64>)> {
+        let (machine, args) = (self.core.run.machine, Vec::from_iter(args.iter().map(|&arg| self.value(arg, lane))));
+        let image::Named { view, sampler } =
+            machine.images.get(args[0]).filter(|named| named.view.sampler.is_none())?;
+        let touched = image::Texels::default();
+        if op.writes() {
+            touched.borrow_mut().push(image::written(op, &view.image, &args[1..])?.0);
+        } else {
+            // Memory that is gone ends it at the texel that the observer should hear of.
+            image::execute(op, (&view.image, sampler.as_ref()), &machine.memory, &args[1..], 4, Some(&touched)).ok();
+        }
+        Some((view.image.format.texel_bytes().into(), touched.into_inner()))
     }
 
     /// Reads memory as a lane would, with no effect. Says whether all of it could be read.

@@ -26,7 +26,7 @@ fn check<S: AsRef<OsStr>>(options: impl IntoIterator<Item = S>, program: &Path) 
     command
 }
 
-fn findings(options: &[&str], program: &Path, arguments: &[&str]) -> (Outcome, Vec<Value>) {
+pub fn findings(options: &[&str], program: &Path, arguments: &[&str]) -> (Outcome, Vec<Value>) {
     let folder = scratch();
     let file = folder.path().join("findings.json");
     let outcome =

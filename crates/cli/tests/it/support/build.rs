@@ -30,6 +30,28 @@ fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples")
 }
 
+/// A file in `examples`.
+pub fn example(name: &str) -> PathBuf {
+    examples().join(name)
+}
+
+/// Has `make` write a file or a folder, unless an earlier test has with the same key. Gives its path, which ends in `name`.
+pub fn cached(key: impl Hash, name: &str, make: impl FnOnce(&Path)) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("builds/{:016x}", hasher.finish()));
+    fs::create_dir_all(&folder).unwrap();
+    let lock = File::create(folder.join("lock")).unwrap();
+    lock.lock().unwrap();
+    let output = folder.join(name);
+    if !output.exists() {
+        let partial = folder.join("partial");
+        make(&partial);
+        fs::rename(partial, &output).unwrap();
+    }
+    output
+}
+
 /// One call of nvcc. With no flags it is a plain `nvcc x.cu`, which links the runtime statically.
 pub struct Build {
     sources: Vec<PathBuf>,
@@ -65,17 +87,9 @@ impl Build {
 
     /// Runs nvcc unless an earlier test has, and gives the path of the result.
     pub fn compile(self) -> PathBuf {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("builds/{:016x}", self.key()));
-        fs::create_dir_all(&folder).unwrap();
-        let lock = File::create(folder.join("lock")).unwrap();
-        lock.lock().unwrap();
-        let output = folder.join(self.output);
-        if !output.exists() {
-            let partial = folder.join("partial");
-            nvcc().args(&self.sources).args(&self.flags).arg("-o").arg(&partial).finish().success();
-            fs::rename(partial, &output).unwrap();
-        }
-        output
+        cached(self.key(), self.output, |output| {
+            nvcc().args(&self.sources).args(&self.flags).arg("-o").arg(output).finish().success();
+        })
     }
 
     /// Covers the headers beside each source, and in the folders above it up to `tests/programs` or `examples`.

@@ -9,7 +9,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use build::{Build, nvcc, source};
+pub use build::{Build, cached, example, nvcc, source};
 pub use outcome::{Finish, Outcome};
 
 pub const WARPLOOM: &str = env!("CARGO_BIN_EXE_warploom");

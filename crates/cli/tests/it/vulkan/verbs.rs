@@ -1,0 +1,84 @@
+//! `check`, `profile` and `debug` on shaders.
+
+use std::fs;
+
+use super::harness::{Dispatch, cases, spirv};
+use crate::check::findings;
+use crate::debug::converse;
+use crate::support::{Finish, scratch, source};
+
+fn with_bug(number: u32) -> Dispatch {
+    Dispatch::glsl("bugs.comp").options(&format!("--push {number}")).buffer(0..64)
+}
+
+/// Of the line of `bugs.comp` that ends with that comment.
+fn line(comment: &str) -> usize {
+    let text = fs::read_to_string(source("vulkan/bugs.comp")).unwrap();
+    1 + text.lines().position(|line| line.ends_with(&format!("// {comment}"))).unwrap()
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn a_race_and_wild_accesses_are_found_at_their_lines() {
+    for (bug, kind, comments) in [
+        (1, "race-shared", &["written", "races"][..]),
+        (2, "oob-global", &["reads past the end"]),
+        (3, "oob-global", &["writes past the end"]),
+    ] {
+        let dispatch = with_bug(bug);
+        let arguments = Vec::from_iter(dispatch.arguments().map(|argument| argument.to_str().unwrap()));
+        let (outcome, found) = findings(&[], &Dispatch::program(), &arguments);
+        assert_eq!(Vec::from_iter(found.iter().map(|finding| &finding["kind"])), [kind], "{outcome}");
+        comments
+            .iter()
+            .fold(outcome.exits(1), |outcome, comment| outcome.says(&format!("bugs.comp:{}", line(comment))));
+    }
+    let sound = with_bug(0);
+    sound.finish("check").success();
+    assert_eq!(sound.words(0), Vec::from_iter((0..64).rev()));
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn findings_quote_the_source_in_the_module_when_its_file_is_gone() {
+    let folder = scratch();
+    let file = folder.path().join("gone.comp");
+    fs::copy(source("vulkan/bugs.comp"), &file).unwrap();
+    let dispatch = Dispatch::of(&spirv(&file, "")).options("--push 1").buffer(0..64);
+    fs::remove_file(file).unwrap();
+    dispatch
+        .finish("check")
+        .exits(1)
+        .says(&format!("gone.comp:{}", line("races")))
+        .says("uint mirrored = tile[63 - t];");
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn a_profile_names_the_pipeline_and_its_lines() {
+    let dispatch = Dispatch::glsl("stream.comp").options("--groups 64,1,1").buffer(0..1 << 16).buffer(vec![0; 1 << 16]);
+    dispatch.finish("profile --gpu mi100").exits(0).says("stream").says("stream.comp:7").says("wavefront");
+    assert_eq!(dispatch.words(1), dispatch.words(0));
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn timestamps_show_the_cards_memory_at_its_speed_and_the_hosts_across_the_bus() {
+    let output = cases("profile --gpu gtx1080", "bandwidth").finish().success();
+    let rates: Vec<f64> = output.lines().take(3).map(|line| line.parse().unwrap()).collect();
+    assert!(rates[..2].iter().all(|rate| (180.0..320.0).contains(rate)) && rates[2] < 32.0, "{output}");
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn the_debugger_stops_at_a_shaders_line() {
+    let dispatch = with_bug(0);
+    let arguments = Vec::from_iter(dispatch.arguments().map(|argument| argument.to_str().unwrap()));
+    let place = format!("break bugs.comp:{}", line("races"));
+    let steps = [
+        (place.as_str(), "Breakpoint 1"),
+        ("run", "uint mirrored = tile[63 - t];"),
+        ("next", "if (bug == 2) mirrored"),
+    ];
+    converse(&Dispatch::program(), &arguments, &steps);
+}

@@ -1,0 +1,10 @@
+//! From SPIR-V to kernels.
+
+mod cache;
+pub mod compute;
+mod shader;
+mod sources;
+
+use super::boundary::entry::Commands;
+
+pub const ALL: &[Commands] = &[cache::COMMANDS, compute::COMMANDS, shader::COMMANDS];

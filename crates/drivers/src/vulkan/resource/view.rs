@@ -1,0 +1,96 @@
+//! The views through which shaders reach images and the texels of buffers.
+
+use warploom_device::BoundView;
+use warploom_device::image::{self, Component, Plane, Swizzle, View};
+
+use super::format;
+use super::image::Part;
+use crate::vulkan::device::Device;
+use crate::vulkan::prelude::*;
+
+pub struct ImageView {
+    pub bound: BoundView,
+    /// Its first level in each aspect.
+    pub attachment: Vec<Part>,
+}
+
+object!(ImageView => ImageView);
+object!(BufferView => BoundView);
+
+fn swizzle(mapping: vk::ComponentMapping) -> Result<Swizzle> {
+    let mut swizzle = Swizzle::RGBA;
+    for (component, asked) in swizzle.0.iter_mut().zip([mapping.r, mapping.g, mapping.b, mapping.a]) {
+        let [red, green, blue, alpha] = Swizzle::RGBA.0;
+        *component =
+            choose(&[*component, Component::Zero, Component::One, red, green, blue, alpha], asked.as_raw(), "swizzle")?;
+    }
+    Ok(swizzle)
+}
+
+fn image_view(device: &Device, info: &vk::ImageViewCreateInfo) -> Result<ImageView> {
+    use vk::ImageViewType as Type;
+    let (whole, range, ty) = (info.image.get()?, &info.subresource_range, info.view_type);
+    let mut parts = Vec::new();
+    for level in whole.levels(range.aspect_mask, range.base_mip_level, range.level_count)? {
+        // Other views of a 3D image take its slices for layers.
+        let mut part =
+            if ty == Type::TYPE_3D { level } else { level.layers(range.base_array_layer, range.layer_count)? };
+        if part.aspect == vk::ImageAspectFlags::COLOR {
+            let seen = format::colour(info.format).filter(|seen| seen.texel_bytes() == part.format.texel_bytes());
+            part.format =
+                seen.ok_or_else(|| invalid(format!("the image's texels cannot be seen as {:?}", info.format)))?;
+        }
+        parts.push(part);
+    }
+    let aspects: Vec<_> = parts.chunk_by(|one, other| one.aspect == other.aspect).collect();
+    let (cube, layers) = (matches!(ty, Type::CUBE | Type::CUBE_ARRAY), parts[0].plane.extent[2]);
+    require(!cube || layers.is_multiple_of(6), || format!("{layers} layers are not the faces of cubes"))?;
+    let image = image::Image {
+        swizzle: swizzle(info.components)?,
+        layered: matches!(ty, Type::TYPE_1D_ARRAY | Type::TYPE_2D_ARRAY | Type::CUBE_ARRAY),
+        cube,
+        ..image::Image::new(parts[0].format, aspects[0].iter().map(|part| part.plane).collect())
+    };
+    let bound = BoundView::new(&device.context, View { image, sampler: None });
+    Ok(ImageView { bound, attachment: aspects.iter().map(|levels| levels[0]).collect() })
+}
+
+fn buffer_view(device: &Device, info: &vk::BufferViewCreateInfo) -> Result<BoundView> {
+    let format = format::colour(info.format).ok_or_else(|| unsupported(format!("a buffer of {:?}", info.format)))?;
+    let (address, bytes) = info.buffer.get()?.range(info.offset, info.range)?;
+    let (texels, most) = (bytes / u64::from(format.texel_bytes()), device.card.chip().texture.max_1d_linear);
+    require((1..=most.into()).contains(&texels), || {
+        format!("a buffer's view has {texels} texels; it needs 1 to {most}")
+    })?;
+    let plane = Plane { address, extent: [texels as u32, 1, 1], row_pitch: bytes, slice_pitch: bytes };
+    let image = image::Image { buffer: true, ..image::Image::new(format, vec![plane]) };
+    Ok(BoundView::new(&device.context, View { image, sampler: None }))
+}
+
+commands!(
+    fn vkCreateImageView(
+        device: vk::Device,
+        info: &vk::ImageViewCreateInfo,
+        _allocator: Allocator,
+        view: Out<vk::ImageView>,
+    ) {
+        view.create(image_view(&*device.get()?, info)?)
+    }
+
+    fn vkDestroyImageView(_device: vk::Device, view: vk::ImageView, _allocator: Allocator) {
+        view.destroy()
+    }
+
+    fn vkCreateBufferView(
+        device: vk::Device,
+        info: &vk::BufferViewCreateInfo,
+        _allocator: Allocator,
+        view: Out<vk::BufferView>,
+    ) {
+        view.create(buffer_view(&*device.get()?, info)?)
+    }
+
+    fn vkDestroyBufferView(_device: vk::Device, view: vk::BufferView, _allocator: Allocator) {
+        view.destroy()
+    }
+);
