@@ -32,11 +32,12 @@ macro_rules! never_made {
 refused!(CL_INVALID_OPERATION =>
     clSetProgramSpecializationConstant
     clSetCommandQueueProperty clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clEnqueueNativeKernel
-    clGetPipeInfo clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap
+    clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap
     clEnqueueSVMMigrateMem clSetKernelArgSVMPointer clSetKernelExecInfo clGetGLContextInfoKHR
     clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR
 );
 refused!(CL_INVALID_VALUE => clCreateSubDevices clCreateSubDevicesEXT clRetainDeviceEXT clReleaseDeviceEXT);
+refused!(CL_INVALID_MEM_OBJECT => clGetPipeInfo);
 refused!(CL_INVALID_GL_OBJECT => clGetGLObjectInfo clGetGLTextureInfo);
 refused!(CL_INVALID_CONTEXT => clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects);
 

@@ -9,9 +9,9 @@ use crate::support::{Finish, scratch};
 #[ignore = "needs OpenCL: clang-19, libclc-19 and ocl-icd-opencl-dev"]
 fn the_language_works_with_and_without_optimising() {
     for options in ["", "-cl-opt-disable"] {
-        kernels("run", "language.cl", options).finish().prints("7 ran\nok\n");
+        kernels("run", "language.cl", options).finish().prints("9 ran\nok\n");
     }
-    kernels("run", "language.cl", "").env("WARPLOOM_TIER", "compiler").finish().prints("7 ran\nok\n");
+    kernels("run", "language.cl", "").env("WARPLOOM_TIER", "compiler").finish().prints("9 ran\nok\n");
     kernels("check", "language.cl", "").finish().exits(0).says("warploom: no findings\n");
 }
 

@@ -44,7 +44,25 @@ kernel void arithmetic(global int *values) {
     EXPECT(fabs(tgamma(2.5 * two) - 24) < 1e-12 && fabs(sin(1e6 * two) + 0.65571431556347) < 1e-12);
     EXPECT(mul_hi(LONG_MIN, (long)values[4]) == -2 && mad_hi(UINT_MAX, (uint)values[4], 5u) == 8);
     EXPECT(mad24(values[3], -4, 1) == -11 && convert_uchar_sat_rte(two * 200) == 255);
-    EXPECT(vload16(0, (global char *)values + 1).s3 == 1);
+}
+
+typedef struct __attribute__((packed)) { char first; char16 rest; } record;
+__attribute__((noinline)) char2 swapped(char2 pair) { return pair.yx; }
+
+kernel void bytes(global int *values, global char16 *out) {
+    if (get_global_id(0) > 0) return;
+    out[0] = vload16(0, (global char *)values + values[1]), out[1] = ((global record *)values)[1].rest;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    EXPECT(out[0].s3 == 1 && out[0].sf == 4 && out[1].s2 == 5 && out[1].se == 8);
+    EXPECT(all(swapped((char2)(values[1], -values[2])) == (char2)(-2, 1)));
+}
+
+kernel void padding(global int3 *values) {
+    local int3 three;
+    local volatile int next;
+    if (get_local_id(0) == 0) next = 99, three = values[1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EXPECT(three.z == 6 && next == 99);
 }
 
 kernel void copies(global int3 *from, local int3 *to) {

@@ -56,8 +56,8 @@ static void arguments(void) {
     cl_kernel kernel = kernel_of(built(
         "typedef struct { char tag; double weight; short2 pair; } item;"
         "__attribute__((reqd_work_group_size(2, 1, 1), vec_type_hint(uint4)))"
-        "kernel void k(global int *restrict out, char c, item it, float3 v, const global int *absent) {"
-        "    out[get_global_id(0)] = c + it.tag + it.weight + it.pair.y + v.z + !absent; }", ""), "k");
+        "kernel void k(global int *restrict out, char c, item it, float3 v, const global int *absent, uchar2 two) {"
+        "    out[get_global_id(0)] = c + it.tag + it.weight + it.pair.y + v.z + !absent + two.x * two.y; }", ""), "k");
     char text[100];
     OK(clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, sizeof text, text, NULL));
     EXPECT(!strcmp(text, "reqd_work_group_size(2,1,1) vec_type_hint(uint4)"));
@@ -68,10 +68,11 @@ static void arguments(void) {
     cl_mem out = counting(2);
     SET(kernel, 0, out), SET(kernel, 1, (cl_char)-3), SET(kernel, 2, item), SET(kernel, 3, ((cl_float3){{0, 0, 5e4}}));
     OK(clSetKernelArg(kernel, 4, sizeof(cl_mem), NULL));
+    SET(kernel, 5, ((cl_uchar2){{200, 3}}));
     cl_kernel clone = MADE(clCloneKernel(kernel, &status));
     SET(kernel, 1, (cl_char)0);
     launch(clone, 2);
-    EQUAL(element(out, 1), 54318);
+    EQUAL(element(out, 1), 54918);
     EQUAL(clEnqueueTask(queue, clone, NO_EVENTS), CL_INVALID_WORK_GROUP_SIZE);
 }
 

@@ -3,6 +3,7 @@
 //! Clang first makes LLVM's text of a source, which is also what a compiled object or a library holds. That text says
 //! what the kernels' arguments are. With a few changes it is then linked with the built-in functions and becomes PTX.
 
+mod byte_vectors;
 mod clang;
 mod kernels;
 mod library;
@@ -23,7 +24,7 @@ use super::device::Features;
 use super::program::KernelDescription;
 use clang::Clang;
 
-const COMPILE: &str = "-x cl -S -emit-llvm -cl-kernel-arg-info -Xclang -disable-llvm-passes -Xclang -disable-O0-optnone \
+const COMPILE: &str = "-x cl -S -emit-llvm -cl-kernel-arg-info -fno-discard-value-names -Xclang -disable-llvm-passes -Xclang -disable-O0-optnone \
                        -D__OPENCL_VERSION__=300 -D__IMAGE_SUPPORT__=1 -U__CUDA_ARCH__";
 const GENERATE: &str = "-x ir -S -ffp-contract=on -fno-vectorize -fno-slp-vectorize";
 /// On a GPU, calls are best avoided.
@@ -112,14 +113,23 @@ impl<'a> Compiler<'a> {
     pub fn finish(&mut self, object: &str) -> Outcome<Ptx> {
         let kernels =
             kernels::describe(object).ok_or("clang has described the kernels in a way that is not understood")?;
-        let input = rewrite::for_code_generation(object, !kernels.is_empty());
+        let input = byte_vectors::without_pair_parameters(&rewrite::for_code_generation(object, !kernels.is_empty()));
         let level = if rewrite::is_optimised(object) { OPTIMISE } else { "-O0" };
-        let mut words: Vec<_> = GENERATE.split(' ').chain(level.split(' ')).map(String::from).collect();
-        for file in [&library::bitcode(self.clang, self.card.chip().warp_width)?, &self.clang.libclc] {
-            words.extend(clang::linked("-mlink-builtin-bitcode", file));
-        }
+        let generate = Vec::from_iter(GENERATE.split(' ').chain(level.split(' ')).map(String::from));
+        let libraries = [&library::bitcode(self.clang, self.card.chip().warp_width)?, &self.clang.libclc];
+        let words = [&generate[..], libraries.map(|file| clang::linked("-mlink-builtin-bitcode", file)).as_flattened()]
+            .concat();
         let file = store::made("ptx", (self.clang, &words, &input), || {
-            self.clang.run(&words, input.as_bytes(), &mut self.log)
+            if !byte_vectors::has_sixteen(&input) {
+                return self.clang.run(&words, input.as_bytes(), &mut self.log);
+            }
+            let optimised = self.clang.text(
+                words.iter().map(String::as_str).chain(["-emit-llvm"]),
+                input.as_bytes(),
+                &mut self.log,
+            )?;
+            let as_it_is = generate.iter().map(String::as_str).chain(["-Xclang", "-disable-llvm-passes"]);
+            self.clang.run(as_it_is, byte_vectors::with_word_loads(&optimised).as_bytes(), &mut self.log)
         })?;
         let text =
             std::fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;

@@ -46,7 +46,7 @@ fn described_printf(line: &str) -> Option<String> {
 }
 
 /// The items up to the parenthesis that closes their list, and what follows it.
-fn split_list(text: &str) -> Option<(Vec<&str>, &str)> {
+pub fn split_list(text: &str) -> Option<(Vec<&str>, &str)> {
     let (mut items, mut start, mut depth) = (Vec::new(), 0, 0);
     for (index, character) in text.char_indices() {
         match character {

@@ -9,6 +9,8 @@ use crate::opencl::{compiler, platform, queue};
 
 /// Of a sub-buffer, in bytes: the size of the largest type.
 pub const BASE_ALIGNMENT: u64 = 128;
+/// Larger ones work, but their initial values pass through PTX as text.
+const MOST_VARIABLE_BYTES: u64 = 16 << 20;
 const CACHE_LINE_BYTES: u32 = 128;
 /// Khronos gives numbers above this to vendors that have none on the PCI bus.
 const VENDOR_ID: u32 = 0x1_FFFF;
@@ -71,7 +73,7 @@ fn limit(device: &Device, name: u32) -> Option<Answer> {
         CL_DEVICE_ADDRESS_BITS => Answer::of(8 * POINTER_BYTES),
         CL_DEVICE_GLOBAL_MEM_SIZE | CL_DEVICE_MAX_MEM_ALLOC_SIZE => Answer::of(chip.memory.global_bytes),
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
-            Answer::size(chip.memory.global_bytes)
+            Answer::size(MOST_VARIABLE_BYTES.min(chip.memory.global_bytes / 4))
         }
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE if chip.memory.l2_bytes == 0 => Answer::of(CL_NONE),
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => Answer::of(CL_READ_WRITE_CACHE),

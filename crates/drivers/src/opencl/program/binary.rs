@@ -49,6 +49,10 @@ impl Binary {
         let linked = Image::parse(text.as_bytes()).and_then(|image| warploom_ptx::link(&[image], target));
         let mut module = linked.map_err(|error| error.to_string())?.module;
         for variable in &mut module.variables {
+            // LLVM declares a vector of three without its padding, and stores four elements in it.
+            if 4 * variable.size == 3 * variable.align {
+                variable.size = variable.align;
+            }
             // Clang puts a kernel's name before those of its variables.
             variable.name =
                 variable.name.split_once("_$_").filter(|it| !it.0.is_empty()).map_or(&*variable.name, |it| it.1).into();

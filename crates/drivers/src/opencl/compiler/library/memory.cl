@@ -1,4 +1,4 @@
-// Fences, barriers, address spaces, and the loads and copies that libclc does not serve.
+// Fences, barriers, address spaces, and the copies of three-element vectors.
 
 HELPER void fence(cl_mem_fence_flags flags, memory_scope scope) {
     if (flags == 0 || scope == memory_scope_work_item) return;
@@ -49,12 +49,6 @@ BUILTIN cl_mem_fence_flags get_fence(const void *p) {
 }
 
 BUILTIN cl_mem_fence_flags get_fence(void *p) { return get_fence((const void *)p); }
-
-// LLVM loads a vector of 16 bytes in one piece, however it is aligned.
-#define LOAD_BYTES(T, SPACE) BUILTIN T##16 vload16(size_t offset, const SPACE T *p) EACH_ELEMENT(16, T, p[16 * offset + i])
-#define LOADS_OF_BYTES(T) LOAD_BYTES(T, global) LOAD_BYTES(T, local) LOAD_BYTES(T, constant) LOAD_BYTES(T, generic)
-LOADS_OF_BYTES(char)
-LOADS_OF_BYTES(uchar)
 
 // Vectors of three elements are copied as those of four.
 #define COPIES_OF_THREE(T, TO, FROM)                                                                              \
