@@ -36,10 +36,15 @@ int main(int argc, char **argv) {
     }
 
     Gpu gpu;
-    struct Step { uint32_t count; float seconds; };
-    Buffer totals = gpu.buffer(4 * (BANDS + 1)), survivors = gpu.buffer(COUNT * sizeof(Particle)), counter = gpu.buffer(4);
+    struct Step {
+        uint32_t count;
+        float seconds;
+    };
+    Buffer totals = gpu.buffer(4 * (BANDS + 1)), survivors = gpu.buffer(COUNT * sizeof(Particle)),
+           counter = gpu.buffer(4);
     Pipeline pipeline = gpu.pipeline(argv[1], {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, STORAGE, STORAGE, STORAGE, STORAGE});
-    VkDescriptorSet set = gpu.set(pipeline, {gpu.holding<Step>({{COUNT, SECONDS}}), gpu.holding(particles), totals, survivors, counter});
+    VkDescriptorSet set =
+        gpu.set(pipeline, {gpu.holding<Step>({{COUNT, SECONDS}}), gpu.holding(particles), totals, survivors, counter});
     gpu.run([&](VkCommandBuffer commands) {
         Gpu::bind(commands, pipeline, set);
         vkCmdDispatch(commands, (COUNT + 63) / 64, 1, 1);

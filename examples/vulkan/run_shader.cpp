@@ -70,7 +70,8 @@ int main(int argc, char **argv) {
         buffers.push_back(gpu.buffer(contents.back().size()));
     }
     for (auto [place, binding] : request.addresses) {
-        VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, buffers.at(binding).handle};
+        VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                       buffers.at(binding).handle};
         VkDeviceAddress address = vkGetBufferDeviceAddress(gpu.device, &info);
         std::memcpy(&request.pushed[place], &address, sizeof address);
     }
@@ -84,7 +85,8 @@ int main(int argc, char **argv) {
 
     std::chrono::duration<double, std::milli> least = std::chrono::hours(24);
     for (int run = 0; run < std::max(request.timed_runs, 1); run++) {
-        for (size_t i = 0; i < buffers.size(); i++) std::memcpy(buffers[i].mapping, contents[i].data(), buffers[i].bytes);
+        for (size_t i = 0; i < buffers.size(); i++)
+            std::memcpy(buffers[i].mapping, contents[i].data(), buffers[i].bytes);
         auto start = std::chrono::steady_clock::now();
         VK(gpu.submit(commands));
         VK(vkQueueWaitIdle(gpu.queue));

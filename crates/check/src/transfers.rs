@@ -46,6 +46,13 @@ impl Checker {
         });
     }
 
+    /// A launch is about to take its grid from memory.
+    pub fn read_grid(&self, issue: &Issue, memory: &Memory, words: Range<u64>) {
+        self.in_command(issue, |state, outlook| {
+            state.touch(words, Manner::READ, outlook, memory, &mut Gaps::default())
+        });
+    }
+
     /// A stream signals through a word of memory.
     pub fn store(&self, issue: &Issue, memory: &Memory, word: Range<u64>) {
         let manner = Manner::strong(Scope::System).with(Manner::WRITE, true);

@@ -92,6 +92,9 @@ pub fn warn_of_newer_sources<'a>(files: impl Iterator<Item = &'a str>, program: 
     }
 }
 
+/// Sources that are no part of an executable.
+const BUILT_APART: [&str; 7] = ["py", "cl", "comp", "glsl", "hlsl", "slang", "wgsl"];
+
 /// A script or a `.cu` file is built as it runs, so only an executable can be out of date.
 fn is_newer_than_program(source: &Path, program: &Path) -> bool {
     let (mut magic, time) = ([0; 4], |path: &Path| path.metadata().and_then(|file| file.modified()).ok());
@@ -99,7 +102,7 @@ fn is_newer_than_program(source: &Path, program: &Path) -> bool {
         File::open(program).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"\x7fELF";
     // An interpreter is older than any source, as are the system's own programs.
     is_executable
-        && source.extension().is_none_or(|extension| extension != "py")
+        && source.extension().is_none_or(|extension| !BUILT_APART.iter().any(|own| extension == *own))
         && !program.starts_with("/usr")
         && !program.starts_with("/bin")
         && time(source) > time(program)

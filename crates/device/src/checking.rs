@@ -52,7 +52,7 @@ impl Checks {
         machine.observe(&subject.code, request, host, observer, self.seed)
     }
 
-    /// For any command but a launch, which is about to be carried out.
+    /// For a command that is about to be carried out. What a kernel does is seen as it runs.
     pub fn note(&self, device: &Device, command: &Command, issue: &Issue) {
         let (checker, memory) = (&self.checker, device.memory());
         match command {
@@ -63,6 +63,9 @@ impl Checks {
             Command::Fill(fill) => {
                 let (bytes, addresses) = fill.rows();
                 checker.copy(issue, memory, Rows { bytes, addresses: addresses.map(|target| [None, Some(target)]) });
+            }
+            Command::Launch(launch) => {
+                launch.grid_at.inspect(|&(address, _)| checker.read_grid(issue, memory, address..address + 12));
             }
             Command::Store(word) => checker.store(issue, memory, word.range()),
             Command::Claim(address) => checker.claim(issue, *address),

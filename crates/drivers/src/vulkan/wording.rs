@@ -7,6 +7,7 @@ pub const OF_FINDINGS: Phrases = &[
     ("__syncwarp()", "subgroupBarrier()"),
     ("__threadfence()", "memoryBarrier()"),
     ("cudaMemset", "vkCmdFillBuffer"),
+    ("cudaGetLastError() after a launch", "the call's result"),
     (" in another stream", " that nothing orders it with"),
     (
         "put both in one stream, or order them with an event, or in a graph with an edge",

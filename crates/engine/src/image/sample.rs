@@ -136,6 +136,20 @@ impl Texture<'_> {
     /// What the kernel sees at `index`.
     #[inline(always)]
     fn texel(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Result<Texel, MemoryError> {
+        if lookup.cube && self.sampler.seamless_cubes && self.image.format.is_float() {
+            let ([x, y, z], side) = (index, i64::from(plane.extent[0]));
+            let [near_x, near_y] = [x, y].map(|index| index.clamp(0, side - 1));
+            // Only three faces meet at a cube's corner, and their mean stands in for the fourth.
+            if x != near_x && y != near_y {
+                let three = [[near_x, near_y, z], [x, near_y, z], [near_x, y, z]].map(|index| (1.0 / 3.0, index));
+                return blend(three, |index| self.single_texel(plane, lookup, index));
+            }
+        }
+        self.single_texel(plane, lookup, index)
+    }
+
+    #[inline(always)]
+    fn single_texel(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Result<Texel, MemoryError> {
         let Image { format, swizzle, .. } = *self.image;
         let mut texel = match self.place(plane, lookup, index) {
             Some([x, y, z]) => {

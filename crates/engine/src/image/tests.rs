@@ -243,6 +243,8 @@ fn a_seamless_filter_reaches_the_next_face() {
         Fixture::counting(&[[2, 2, 6]], Sampler { seamless_cubes, ..linear() }).sample(cube, &[1.0, 0.5, 1.0])[0]
     };
     assert_eq!([on_edge(false), on_edge(true)], [180.0, (180.0 + 10.0) / 2.0]);
+    let texture = Fixture::counting(&[[2, 2, 6]], Sampler { seamless_cubes: true, ..linear() });
+    assert!((texture.sample(cube, &[1.0; 3])[0] - (180.0 + 10.0 + 120.0) / 3.0).abs() < 1e-4);
 }
 
 #[test]

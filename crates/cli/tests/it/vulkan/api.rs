@@ -49,6 +49,14 @@ fn vulkaninfo_shows_what_each_chip_has() {
     }
 }
 
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn each_card_is_a_device_of_its_own() {
+    let output = under("run --devices 2", Path::new("vulkaninfo")).arg("--summary").finish().success();
+    let uuids: Vec<_> = output.lines().filter(|line| line.contains("deviceUUID")).collect();
+    assert!(matches!(uuids[..], [first, second] if first != second), "{output}");
+}
+
 /// The specification's own list, as the headers' package has it.
 #[test]
 #[ignore = "needs Vulkan's packages"]

@@ -12,7 +12,8 @@ use crate::support::{Finish, Outcome, cached, example, scratch, source, warploom
 
 /// A C++ program, which may include `examples/vulkan/compute.h` and `cases.h`.
 pub fn host(file: &Path) -> PathBuf {
-    let inputs = [file, &example("vulkan/compute.h"), &source("vulkan/cases.h")].map(|file| fs::read(file).unwrap());
+    let inputs = [file, &example("vulkan/compute.h"), &example("vulkan/device.h"), &source("vulkan/cases.h")]
+        .map(|file| fs::read(file).unwrap());
     cached((file, inputs), "program", |output| {
         let mut compiler = Command::new("g++");
         compiler

@@ -12,7 +12,7 @@ const VALIDATION_FAILED: i32 = -1000011001;
 #[ignore = "needs Vulkan's packages"]
 fn each_mistake_gives_an_error_and_names_its_cause() {
     for (case, status, cause) in [
-        ("not-spirv", VALIDATION_FAILED, "vkCreateComputePipelines: "),
+        ("not-spirv", VALIDATION_FAILED, "vkCreateComputePipelines: this is not SPIR-V"),
         ("cut-spirv", VALIDATION_FAILED, "SPIR-V"),
         ("no-entry", VALIDATION_FAILED, "no compute shader named \"other\""),
         ("other-layout", VALIDATION_FAILED, "uses binding 2 of set 0, which the set's layout lacks"),
@@ -40,7 +40,7 @@ fn each_mistake_gives_an_error_and_names_its_cause() {
 
 #[test]
 #[ignore = "needs Vulkan's packages"]
-fn check_finds_a_refused_call_and_a_missing_barrier() {
+fn check_finds_refused_calls_missing_barriers_and_leaks() {
     cases("check", "misuse").arg("past-the-end").finish().exits(1).says("api-error").says("misuse.cpp:");
     cases("check", "misuse")
         .arg("no-barrier")
@@ -49,6 +49,8 @@ fn check_finds_a_refused_call_and_a_missing_barrier() {
         .says("race-stream")
         .says("scale.comp:10")
         .says("put a pipeline barrier");
+    cases("check", "misuse").arg("no-barrier-for-the-grid").finish().exits(1).says("race-stream");
+    cases("check", "misuse").arg("leak").finish().says("the 1000-byte allocation is never freed");
     cases("run", "misuse").arg("no-barrier").finish().prints("0\n");
 }
 

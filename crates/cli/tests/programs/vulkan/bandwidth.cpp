@@ -6,8 +6,10 @@ int main(int, char **argv) {
     Gpu gpu;
     const uint32_t bytes = 4 << 20;
     Pipeline stream = gpu.pipeline(shader("stream"), {STORAGE, STORAGE});
-    VkQueryPool pool = gpu.create(vkCreateQueryPool, vkDestroyQueryPool, {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2});
-    for (VkMemoryPropertyFlags kind : {+VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, int(MAPPED), +VK_MEMORY_PROPERTY_HOST_CACHED_BIT}) {
+    VkQueryPool pool = gpu.create(vkCreateQueryPool, vkDestroyQueryPool,
+                                  {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2});
+    for (VkMemoryPropertyFlags kind :
+         {+VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, int(MAPPED), +VK_MEMORY_PROPERTY_HOST_CACHED_BIT}) {
         gpu.run([&](VkCommandBuffer commands) {
             vkCmdResetQueryPool(commands, pool, 0, 2);
             Gpu::bind(commands, stream, gpu.set(stream, {gpu.buffer(bytes, kind), gpu.buffer(bytes, kind)}));

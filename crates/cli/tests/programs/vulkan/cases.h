@@ -9,11 +9,13 @@
 inline std::string shader_folder;
 inline int failures;
 
-#define EXPECT(condition) ((condition) ? 0 : (failures++, std::printf("%s:%d: not %s\n", __FILE__, __LINE__, #condition)))
+#define EXPECT(condition) \
+    ((condition) ? 0 : (failures++, std::printf("%s:%d: not %s\n", __FILE__, __LINE__, #condition)))
 
 using Words = std::vector<uint32_t>;
 
-template <class T = uint32_t> std::vector<T> first(size_t count, const Buffer &buffer) {
+template <class T = uint32_t>
+std::vector<T> first(size_t count, const Buffer &buffer) {
     return {buffer.as<T>(), buffer.as<T>() + count};
 }
 

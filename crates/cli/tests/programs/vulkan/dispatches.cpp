@@ -5,16 +5,18 @@ static void constants_are_taken_as_they_stand(Gpu &gpu) {
     Pipeline tripled = gpu.pipeline(shader("scale"), {STORAGE, STORAGE}, {{{3, 3}}});
     Buffer words = gpu.holding(counting(8));
     VkDescriptorSet set = gpu.set(tripled, {words, words});
-    VkCommandBuffer inner = gpu.record([&](VkCommandBuffer commands) {
-        Gpu::bind(commands, tripled, set);
-        Gpu::push(commands, tripled, {1});
-        vkCmdDispatch(commands, 2, 1, 1);
-        Gpu::barrier(commands);
-        Gpu::push(commands, tripled, {10});
-        vkCmdDispatch(commands, 1, 1, 1);
-        Gpu::barrier(commands);
-        vkCmdDispatch(commands, 5, 0, 1);
-    }, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+    VkCommandBuffer inner = gpu.record(
+        [&](VkCommandBuffer commands) {
+            Gpu::bind(commands, tripled, set);
+            Gpu::push(commands, tripled, {1});
+            vkCmdDispatch(commands, 2, 1, 1);
+            Gpu::barrier(commands);
+            Gpu::push(commands, tripled, {10});
+            vkCmdDispatch(commands, 1, 1, 1);
+            Gpu::barrier(commands);
+            vkCmdDispatch(commands, 5, 0, 1);
+        },
+        VK_COMMAND_BUFFER_LEVEL_SECONDARY);
     VkCommandBuffer outer = gpu.record([&](VkCommandBuffer commands) { vkCmdExecuteCommands(commands, 1, &inner); });
     for (int round = 0; round < 2; round++) VK(gpu.submit(outer));
     VK(vkDeviceWaitIdle(gpu.device));
@@ -23,7 +25,8 @@ static void constants_are_taken_as_they_stand(Gpu &gpu) {
 
 static void a_grid_comes_from_memory_or_starts_later(Gpu &gpu) {
     Pipeline scale = gpu.pipeline(shader("scale"), {STORAGE, STORAGE}, {{}, VK_PIPELINE_CREATE_DISPATCH_BASE_BIT});
-    Buffer seed = gpu.holding(Words{1, 0, 0, 0}), grid = gpu.buffer(32), source = gpu.buffer(64), target = gpu.buffer(64);
+    Buffer seed = gpu.holding(Words{1, 0, 0, 0}), grid = gpu.buffer(32), source = gpu.buffer(64),
+           target = gpu.buffer(64);
     gpu.run([&](VkCommandBuffer commands) {
         Gpu::bind(commands, scale, gpu.set(scale, {seed, grid}));
         Gpu::push(commands, scale, {1});
@@ -50,7 +53,8 @@ static void dynamic_offsets_move_their_buffers(Gpu &gpu) {
     EXPECT((first(9, words) == Words{0, 1, 2, 3, 12, 13, 14, 15, 8}));
 }
 
-static VkDescriptorUpdateTemplate for_two_buffers(Gpu &gpu, const Pipeline &pipeline, VkDescriptorUpdateTemplateType type) {
+static VkDescriptorUpdateTemplate for_two_buffers(Gpu &gpu, const Pipeline &pipeline,
+                                                  VkDescriptorUpdateTemplateType type) {
     VkDescriptorUpdateTemplateEntry entries[2];
     for (uint32_t i = 0; i < 2; i++) entries[i] = {i, 0, 1, STORAGE, i * sizeof(Resource), 0};
     return gpu.create(vkCreateDescriptorUpdateTemplate, vkDestroyDescriptorUpdateTemplate,
@@ -60,13 +64,17 @@ static VkDescriptorUpdateTemplate for_two_buffers(Gpu &gpu, const Pipeline &pipe
 
 static void descriptors_are_pushed_copied_and_written_by_templates(Gpu &gpu) {
     auto push = PFN_vkCmdPushDescriptorSetKHR(vkGetDeviceProcAddr(gpu.device, "vkCmdPushDescriptorSetKHR"));
-    auto push_by = PFN_vkCmdPushDescriptorSetWithTemplateKHR(vkGetDeviceProcAddr(gpu.device, "vkCmdPushDescriptorSetWithTemplateKHR"));
+    auto push_by = PFN_vkCmdPushDescriptorSetWithTemplateKHR(
+        vkGetDeviceProcAddr(gpu.device, "vkCmdPushDescriptorSetWithTemplateKHR"));
     Pipeline plain = gpu.pipeline(shader("scale"), {STORAGE, STORAGE});
-    Pipeline pushed = gpu.pipeline(shader("scale"), {STORAGE, STORAGE}, {{}, 0, VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR});
+    Pipeline pushed = gpu.pipeline(shader("scale"), {STORAGE, STORAGE},
+                                   {{}, 0, VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR});
     Buffer a = gpu.holding(counting(4)), b = gpu.buffer(16), c = gpu.buffer(16), d = gpu.buffer(16);
     std::vector<Resource> a_to_b{a, b}, b_to_c{b, c};
     VkDescriptorSet written = gpu.set(plain, {}), copied = gpu.set(plain, {});
-    vkUpdateDescriptorSetWithTemplate(gpu.device, written, for_two_buffers(gpu, plain, VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET), a_to_b.data());
+    vkUpdateDescriptorSetWithTemplate(gpu.device, written,
+                                      for_two_buffers(gpu, plain, VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET),
+                                      a_to_b.data());
     // It runs on into the second binding.
     VkCopyDescriptorSet copy{VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET, nullptr, written, 0, 0, copied, 0, 0, 2};
     vkUpdateDescriptorSets(gpu.device, 0, nullptr, 1, &copy);
@@ -77,7 +85,8 @@ static void descriptors_are_pushed_copied_and_written_by_templates(Gpu &gpu) {
         step();
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pushed.handle);
         Gpu::push(commands, pushed, {10});
-        push_by(commands, for_two_buffers(gpu, pushed, VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR), pushed.layout, 0, b_to_c.data());
+        push_by(commands, for_two_buffers(gpu, pushed, VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR),
+                pushed.layout, 0, b_to_c.data());
         step();
         // The source stays as it was pushed.
         std::vector<Resource> a_to_d{a, d};
@@ -90,13 +99,15 @@ static void descriptors_are_pushed_copied_and_written_by_templates(Gpu &gpu) {
 // They take more than a chip's 4 KiB of parameters.
 static void a_shader_has_hundreds_of_buffers_and_an_inline_block(Gpu &gpu) {
     const uint32_t count = 300;
-    Pipeline gather = gpu.pipeline(shader("gather"), {STORAGE, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, STORAGE}, {{}, 0, 0, {1, 16, count}});
+    Pipeline gather = gpu.pipeline(shader("gather"), {STORAGE, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, STORAGE},
+                                   {{}, 0, 0, {1, 16, count}});
     Buffer source = gpu.holding(counting(4 * count)), target = gpu.buffer(4 * count);
     VkDescriptorSet set = gpu.set(gather, {target});
     std::vector<VkDescriptorBufferInfo> parts;
     for (uint32_t i = 0; i < count; i++) parts.push_back({source.handle, 16 * i, 4});
     uint32_t words[] = {1000, 0};
-    VkWriteDescriptorSetInlineUniformBlock block{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK, nullptr, 8, words};
+    VkWriteDescriptorSetInlineUniformBlock block{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK, nullptr,
+                                                 8, words};
     VkWriteDescriptorSet writes[] = {
         {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, &block, set, 1, 4, 8, gather.types[1]},
         {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, 2, 0, count, STORAGE, nullptr, parts.data()},
@@ -132,14 +143,17 @@ static void buffers_are_filled_updated_and_copied_in_every_kind_of_memory(Gpu &g
 }
 
 static void caches_and_private_data_keep_what_they_should(Gpu &gpu) {
-    VkPipelineCache cache = gpu.create(vkCreatePipelineCache, vkDestroyPipelineCache, {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO});
+    VkPipelineCache cache =
+        gpu.create(vkCreatePipelineCache, vkDestroyPipelineCache, {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO});
     VkPipelineCacheHeaderVersionOne header;
     size_t size = sizeof header - 1;
     EXPECT(vkGetPipelineCacheData(gpu.device, cache, &size, &header) == VK_INCOMPLETE && size == 0);
     VK(vkGetPipelineCacheData(gpu.device, cache, &(size = sizeof header), &header));
-    EXPECT(header.headerSize == 32 && std::memcmp(header.pipelineCacheUUID, gpu.properties.pipelineCacheUUID, VK_UUID_SIZE) == 0);
+    EXPECT(header.headerSize == 32 &&
+           std::memcmp(header.pipelineCacheUUID, gpu.properties.pipelineCacheUUID, VK_UUID_SIZE) == 0);
 
-    VkPrivateDataSlot slot = gpu.create(vkCreatePrivateDataSlot, vkDestroyPrivateDataSlot, {VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO});
+    VkPrivateDataSlot slot = gpu.create(vkCreatePrivateDataSlot, vkDestroyPrivateDataSlot,
+                                        {VK_STRUCTURE_TYPE_PRIVATE_DATA_SLOT_CREATE_INFO});
     uint64_t own, other;
     VK(vkSetPrivateData(gpu.device, VK_OBJECT_TYPE_PIPELINE_CACHE, uint64_t(cache), slot, 42));
     vkGetPrivateData(gpu.device, VK_OBJECT_TYPE_PIPELINE_CACHE, uint64_t(cache), slot, &own);
@@ -149,12 +163,12 @@ static void caches_and_private_data_keep_what_they_should(Gpu &gpu) {
 
 int main(int, char **argv) {
     return run_cases(argv, {
-        constants_are_taken_as_they_stand,
-        a_grid_comes_from_memory_or_starts_later,
-        dynamic_offsets_move_their_buffers,
-        descriptors_are_pushed_copied_and_written_by_templates,
-        a_shader_has_hundreds_of_buffers_and_an_inline_block,
-        buffers_are_filled_updated_and_copied_in_every_kind_of_memory,
-        caches_and_private_data_keep_what_they_should,
-    });
+                               constants_are_taken_as_they_stand,
+                               a_grid_comes_from_memory_or_starts_later,
+                               dynamic_offsets_move_their_buffers,
+                               descriptors_are_pushed_copied_and_written_by_templates,
+                               a_shader_has_hundreds_of_buffers_and_an_inline_block,
+                               buffers_are_filled_updated_and_copied_in_every_kind_of_memory,
+                               caches_and_private_data_keep_what_they_should,
+                           });
 }

@@ -50,7 +50,8 @@ static void fences_are_waited_for_singly_or_together(Gpu &gpu) {
     VK(vkResetFences(gpu.device, 2, both));
     EXPECT(vkWaitForFences(gpu.device, 2, both, false, 0) == VK_TIMEOUT);
     VK(gpu.submit(steps.adding(5), both[1]));
-    while (vkGetFenceStatus(gpu.device, both[1]) == VK_NOT_READY) {}
+    while (vkGetFenceStatus(gpu.device, both[1]) == VK_NOT_READY) {
+    }
     EXPECT(steps.words.as()[0] == 7);
 }
 
@@ -72,14 +73,17 @@ static void a_binary_semaphore_orders_two_queues_again_and_again(Gpu &gpu) {
 static void a_timeline_is_waited_for_before_it_is_signalled(Gpu &gpu) {
     Steps steps{gpu};
     VkSemaphore timeline = semaphore(gpu, VK_SEMAPHORE_TYPE_TIMELINE);
-    VkSemaphoreSubmitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, timeline, 2, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT}, signal = wait;
+    VkSemaphoreSubmitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, timeline, 2,
+                               VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT},
+        signal = wait;
     signal.value = 9;
     VkCommandBufferSubmitInfo last{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr, steps.adding(100)};
     VkSubmitInfo2 later{VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, 1, &wait, 1, &last, 1, &signal};
     VK(vkQueueSubmit2(gpu.queue, 1, &later, {}));
 
     uint64_t values[] = {1, 3, 9}, now;
-    VkTimelineSemaphoreSubmitInfo timed{VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 1, &values[0], 1, &values[1]};
+    VkTimelineSemaphoreSubmitInfo timed{
+        VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 1, &values[0], 1, &values[1]};
     VkCommandBuffer first = steps.adding(1);
     VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkSubmitInfo earlier{VK_STRUCTURE_TYPE_SUBMIT_INFO, &timed, 1, &timeline, &all, 1, &first, 1, &timeline};
@@ -105,11 +109,13 @@ static void events_pass_between_the_host_and_a_queue(Gpu &gpu) {
     auto event = [&] { return gpu.create(vkCreateEvent, vkDestroyEvent, {VK_STRUCTURE_TYPE_EVENT_CREATE_INFO}); };
     VkEvent from_host = event(), between = event();
     VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-    VkMemoryBarrier written{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+    VkMemoryBarrier written{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_SHADER_WRITE_BIT,
+                            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
     EXPECT(vkGetEventStatus(gpu.device, from_host) == VK_EVENT_RESET);
     VK(vkSetEvent(gpu.device, from_host));
     gpu.run([&](VkCommandBuffer commands) {
-        vkCmdWaitEvents(commands, 1, &from_host, VK_PIPELINE_STAGE_HOST_BIT, compute, 0, nullptr, 0, nullptr, 0, nullptr);
+        vkCmdWaitEvents(commands, 1, &from_host, VK_PIPELINE_STAGE_HOST_BIT, compute, 0, nullptr, 0, nullptr, 0,
+                        nullptr);
         steps.add(commands, 1);
         vkCmdSetEvent(commands, between, compute);
         vkCmdWaitEvents(commands, 1, &between, compute, compute, 1, &written, 0, nullptr, 0, nullptr);
@@ -118,12 +124,14 @@ static void events_pass_between_the_host_and_a_queue(Gpu &gpu) {
         vkCmdResetEvent(commands, from_host, compute);
     });
     EXPECT(steps.words.as()[0] == 5);
-    EXPECT(vkGetEventStatus(gpu.device, from_host) == VK_EVENT_RESET && vkGetEventStatus(gpu.device, between) == VK_EVENT_SET);
+    EXPECT(vkGetEventStatus(gpu.device, from_host) == VK_EVENT_RESET &&
+           vkGetEventStatus(gpu.device, between) == VK_EVENT_SET);
 }
 
 static void timestamps_enclose_the_work(Gpu &gpu) {
     Steps steps{gpu};
-    VkQueryPool pool = gpu.create(vkCreateQueryPool, vkDestroyQueryPool, {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 3});
+    VkQueryPool pool = gpu.create(vkCreateQueryPool, vkDestroyQueryPool,
+                                  {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 3});
     Buffer copied = gpu.buffer(16);
     VkQueryResultFlags waited = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT;
     VK(gpu.submit(gpu.record([&](VkCommandBuffer commands) {
@@ -140,16 +148,19 @@ static void timestamps_enclose_the_work(Gpu &gpu) {
 
     vkResetQueryPool(gpu.device, pool, 0, 1);
     Words short_times(4, 77);
-    EXPECT(vkGetQueryPoolResults(gpu.device, pool, 0, 2, 16, short_times.data(), 8, VK_QUERY_RESULT_WITH_AVAILABILITY_BIT) == VK_NOT_READY);
+    EXPECT(vkGetQueryPoolResults(gpu.device, pool, 0, 2, 16, short_times.data(), 8,
+                                 VK_QUERY_RESULT_WITH_AVAILABILITY_BIT) == VK_NOT_READY);
     EXPECT((short_times == Words{77, 0, uint32_t(times[1]), 1}));
 }
 
 int main(int, char **argv) {
-    return run_cases(argv, {
-        fences_are_waited_for_singly_or_together,
-        a_binary_semaphore_orders_two_queues_again_and_again,
-        a_timeline_is_waited_for_before_it_is_signalled,
-        events_pass_between_the_host_and_a_queue,
-        timestamps_enclose_the_work,
-    }, {false, false, 2});
+    return run_cases(argv,
+                     {
+                         fences_are_waited_for_singly_or_together,
+                         a_binary_semaphore_orders_two_queues_again_and_again,
+                         a_timeline_is_waited_for_before_it_is_signalled,
+                         events_pass_between_the_host_and_a_queue,
+                         timestamps_enclose_the_work,
+                     },
+                     {false, false, 2});
 }

@@ -12,7 +12,10 @@ pub type Commands = &'static [(&'static str, *const ())];
 /// Defines C functions as `entry_points!` does, and lists them in `COMMANDS`. All give a `VkResult`, which the caller
 /// of a `void` command never looks at.
 macro_rules! commands {
-    (@in $list:ident $($(#[doc = $doc:literal])* fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block)*) => {
+    (@in $list:ident $(
+        $(#[doc = $doc:literal])*
+        fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block
+    )*) => {
         $(
             $(#[doc = $doc])*
             unsafe extern "system" fn $name($($argument: <$type as $crate::ffi::Argument>::Raw),*) -> ash::vk::Result {
@@ -34,7 +37,10 @@ macro_rules! commands {
 /// The same for `vkCmd…`, listed in `RECORDED`. The first argument is the command buffer's `Recording`, which any
 /// failure spoils.
 macro_rules! recorded {
-    ($($(#[doc = $doc:literal])* fn $name:ident($recording:ident: _ $(, $argument:ident: $type:ty)* $(,)?) $body:block)*) => {
+    ($(
+        $(#[doc = $doc:literal])*
+        fn $name:ident($recording:ident: _ $(, $argument:ident: $type:ty)* $(,)?) $body:block
+    )*) => {
         commands!(@in RECORDED $(
             $(#[doc = $doc])*
             fn $name(buffer: ash::vk::CommandBuffer $(, $argument: Result<$type, $crate::ffi::BadPointer>)*) {

@@ -97,7 +97,9 @@ impl Recording {
             })?;
             let (blit, gpu) = (Blit { source, target, sampler }, self.gpu().clone());
             self.work([Command::Call(Arc::new(move |fault| {
-                if let (None, Err(error)) = (fault, blit.perform(&gpu)) {
+                if fault.is_none()
+                    && let Err(error) = blit.perform(&gpu)
+                {
                     message::say_once(&format!("vkCmdBlitImage: {error}"));
                 }
             }))])?;

@@ -46,7 +46,8 @@ static OF_DEVICES: &[Extension] = &extensions![
     khr::_16bit_storage,
     khr::_8bit_storage,
     khr::bind_memory2 "BindBufferMemory2 BindImageMemory2",
-    khr::buffer_device_address "GetBufferDeviceAddress GetBufferOpaqueCaptureAddress GetDeviceMemoryOpaqueCaptureAddress",
+    khr::buffer_device_address "GetBufferDeviceAddress GetBufferOpaqueCaptureAddress
+        GetDeviceMemoryOpaqueCaptureAddress",
     khr::cooperative_matrix "GetPhysicalDeviceCooperativeMatrixProperties",
     khr::copy_commands2 "CmdCopyBuffer2 CmdCopyImage2 CmdCopyBufferToImage2 CmdCopyImageToBuffer2 CmdBlitImage2
         CmdResolveImage2",

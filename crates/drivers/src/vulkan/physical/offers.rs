@@ -29,6 +29,7 @@ macro_rules! offer {
         $visitor:ident, $version:ident { $($more:ident: $more_value:expr),* $(,)? } =
         $($own:ident { $($field:ident: $value:expr),* $(,)? }),* $(,)?
     ) => {
-        offer!($visitor, $version { $($more: $more_value,)* $($($field: $value,)*)* }, $($own { $($field: $value),* }),*);
+        offer!($visitor, $version { $($more: $more_value,)* $($($field: $value,)*)* });
+        offer!($visitor, $($own { $($field: $value),* }),*);
     };
 }

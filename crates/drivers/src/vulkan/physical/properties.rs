@@ -97,7 +97,8 @@ fn later(card: &Card, visitor: &mut impl Visitor) {
         PhysicalDeviceDepthStencilResolveProperties {},
         PhysicalDeviceSamplerFilterMinmaxProperties {},
     }
-    offer! { visitor, PhysicalDeviceVulkan13Properties { max_inline_uniform_total_size: INLINE_BLOCKS * INLINE_BLOCK_BYTES } =
+    offer! { visitor,
+        PhysicalDeviceVulkan13Properties { max_inline_uniform_total_size: INLINE_BLOCKS * INLINE_BLOCK_BYTES } =
         PhysicalDeviceSubgroupSizeControlProperties {
             min_subgroup_size: chip.warp_width,
             max_subgroup_size: chip.warp_width,

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// The command names the folder.
@@ -19,12 +20,17 @@ pub fn save(name: &str, text: &str) -> Option<String> {
     let folder = PathBuf::from(std::env::var_os(FOLDER_VARIABLE)?).join(format!("{:016x}", hasher.finish()));
     let path = folder.join(name.file_name().unwrap_or("shader".as_ref()));
     if !holds(&path) {
-        // Another process may be reading it.
-        let partial = folder.join(format!(".{}", std::process::id()));
-        fs::create_dir_all(&folder)
-            .and_then(|()| fs::write(&partial, text))
-            .and_then(|()| fs::rename(&partial, &path))
-            .ok()?;
+        write_copy(&folder, &path, text).ok()?;
     }
     path.into_os_string().into_string().ok()
+}
+
+fn write_copy(folder: &Path, path: &Path, text: &str) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    // Another process may be reading it.
+    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+    copy.write_all(text.as_bytes())?;
+    // Reports warn of a source that is newer than the program.
+    copy.as_file().set_modified(std::time::UNIX_EPOCH)?;
+    copy.persist(path).map(drop).map_err(|failure| failure.error)
 }
