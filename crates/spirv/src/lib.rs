@@ -6,6 +6,7 @@
 mod binary;
 mod emit;
 mod error;
+mod kernels;
 mod module;
 mod optimise;
 mod program;
@@ -13,6 +14,7 @@ mod shader;
 mod translate;
 
 pub use binary::Binary;
+pub use kernels::{Argument, ArgumentKind, Kernel, Program};
 pub use shader::*;
 pub use translate::{MATRIX_SHAPES, MatrixShape};
 pub use warploom_ir::TranslateError as Error;

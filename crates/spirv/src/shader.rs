@@ -87,6 +87,6 @@ pub fn compute_shader(binary: &Binary, options: &Options) -> Result<Shader> {
     let (bindings, parameter_bytes) = (std::mem::take(&mut translator.interface.bindings), translator.interface.bytes);
     let parameters = vec![Parameter { name: "resources".into(), offset: 0, size: parameter_bytes }];
     let signature = KernelSignature { parameters, required_threads: Some(block), ..KernelSignature::default() };
-    let module = crate::program::module(binary, translator.variables, vec![(entry.name.clone(), signature, body)]);
+    let module = crate::program::link(binary, translator.variables, vec![(entry.name.clone(), signature, body)], None)?;
     Ok(Shader { module, block, push_constant_bytes, base_group, bindings, parameter_bytes })
 }

@@ -58,8 +58,8 @@ pub fn table() -> &'static Table {
             clCreateKernel clCreateKernelsInProgram clCloneKernel clRetainKernel clReleaseKernel clSetKernelArg
             clGetKernelInfo clGetKernelArgInfo clGetKernelWorkGroupInfo clGetKernelSubGroupInfo
             clGetKernelSubGroupInfoKHR clEnqueueNDRangeKernel clEnqueueTask
-
             clCreateProgramWithIL clSetProgramSpecializationConstant
+
             clSetCommandQueueProperty clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clEnqueueNativeKernel
             clCreateSubDevices clCreateSubDevicesEXT clRetainDeviceEXT clReleaseDeviceEXT clCreatePipe clGetPipeInfo
             clSVMAlloc clSVMFree clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap
@@ -80,6 +80,7 @@ pub fn extension_function(name: &[u8]) -> Option<*const ()> {
         // The loader asks for it before it has a platform.
         b"clGetPlatformInfo" => clGetPlatformInfo as _,
         b"clGetKernelSubGroupInfoKHR" => clGetKernelSubGroupInfoKHR as _,
+        b"clCreateProgramWithILKHR" => clCreateProgramWithIL as _,
         _ => return None,
     })
 }

@@ -30,7 +30,6 @@ macro_rules! never_made {
 }
 
 refused!(CL_INVALID_OPERATION =>
-    clSetProgramSpecializationConstant
     clSetCommandQueueProperty clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clEnqueueNativeKernel
     clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap
     clEnqueueSVMMigrateMem clSetKernelArgSVMPointer clSetKernelExecInfo clGetGLContextInfoKHR
@@ -42,7 +41,6 @@ refused!(CL_INVALID_GL_OBJECT => clGetGLObjectInfo clGetGLTextureInfo);
 refused!(CL_INVALID_CONTEXT => clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects);
 
 never_made!(CL_INVALID_OPERATION =>
-    clCreateProgramWithIL(a b c)
     clCreatePipe(a b c d e) clCreateFromEGLImageKHR(a b c d e) clCreateEventFromEGLSyncKHR(a b c)
 );
 never_made!(CL_INVALID_CONTEXT =>

@@ -65,6 +65,9 @@ pub struct Image {
     pub geometry: Option<Geometry>,
     /// Where each instruction does not say.
     pub channel: Option<Type>,
+    pub is_buffer: bool,
+    pub reads: bool,
+    pub writes: bool,
 }
 
 /// A matrix that is spread over a subgroup. Its scalars are words of packed elements.

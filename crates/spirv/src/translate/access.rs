@@ -120,7 +120,7 @@ impl Translator<'_> {
 
     pub(super) fn store_leaves(&self, pointer: &Pointer, leaves: &[(Type, u64)], values: &[Value]) -> Result {
         let e = self.e;
-        require(pointer.space != Space::Param, "it writes to what can only be read")?;
+        require(!matches!(pointer.space, Space::Param | Space::Constant), "it writes to what can only be read")?;
         require(leaves.len() == values.len(), "its value does not fit its pointer")?;
         let stored = |&value| if e.class(value) == Class::Pred { e.select(value, e.word(1), e.word(0)) } else { value };
         let mut values = values.iter().map(stored);
@@ -148,7 +148,7 @@ impl Translator<'_> {
         let (e, offset, results) = (self.e, pointer.constant.wrapping_add(run.offset), vec![run.ty.class(); results]);
         let near = i32::try_from(offset as i64).unwrap_or(0);
         let mut access = Access::plain(pointer.space, run.ty, near);
-        if pointer.is_coherent && !matches!(pointer.space, Space::Local | Space::Param) {
+        if pointer.is_coherent && !matches!(pointer.space, Space::Local | Space::Param | Space::Constant) {
             (access.order, access.volatile) = (Order::Relaxed, true);
         }
         let op = op(access);

@@ -30,12 +30,18 @@ impl Translator<'_> {
         let global_size =
             |axis| sized(e.int(IntOp::MulLow, Type::U32, &[e.special(Special::GridSize(axis)), self.size(axis)]));
         let mask = |special| self.as_ballot(e.op(Op::Special(special), &[], &[self.mask_type().class()])[0]);
+        let offset = |axis: u8| e.special(Special::Environment(1 + axis));
         let subgroup = || e.int_by(IntOp::Div, Type::U32, self.local_index(), lanes.into());
         Ok(match which {
             LocalInvocationId => axes(&|axis| sized(self.thread(axis))),
             WorkgroupSize | EnqueuedWorkgroupSize => axes(&|axis| sized(self.size(axis))),
             WorkgroupId => axes(&|axis| sized(self.group(axis))),
             NumWorkgroups => axes(&|axis| sized(e.special(Special::GridSize(axis)))),
+            GlobalOffset => axes(&|axis| sized(offset(axis))),
+            WorkDim => vec![sized(e.special(Special::Environment(0)))],
+            GlobalInvocationId if self.outline.is_physical => {
+                axes(&|axis| sized(e.int(IntOp::Add, Type::U32, &[from_zero(axis), offset(axis)])))
+            }
             GlobalInvocationId => axes(&|axis| sized(from_zero(axis))),
             GlobalSize => axes(&global_size),
             GlobalLinearId => {

@@ -75,7 +75,8 @@ impl Translator<'_> {
                 scalar(chosen.unwrap_or(written) & u64::MAX >> (64 - ty.bits()))
             }
             (Op::ConstantSampler, Shape::Handle, &[addressing, normalized @ 0..2, linear @ 0..2]) => {
-                scalar(fixed_sampler(addressing, normalized, linear)?)
+                let addressing = SamplerAddressingMode::from_u32(addressing).or_invalid("its addressing is unknown")?;
+                scalar(u64::from(fixed_sampler(addressing, normalized, linear)) << 32)
             }
             (Op::ConstantComposite | Op::SpecConstantComposite | Op::SpecConstantOp, _, operands)
                 if self.outline.is_physical
@@ -111,13 +112,13 @@ impl Translator<'_> {
     }
 }
 
-/// The handle of one of the IR's fixed samplers.
-fn fixed_sampler(addressing: u32, normalized: u32, linear: u32) -> Result<u64> {
-    let addressing = match SamplerAddressingMode::from_u32(addressing).or_invalid("its addressing is unknown")? {
+/// The number of one of the IR's fixed samplers.
+pub(super) fn fixed_sampler(addressing: SamplerAddressingMode, normalized: u32, linear: u32) -> u32 {
+    let addressing = match addressing {
         SamplerAddressingMode::Repeat => 0,
         SamplerAddressingMode::None | SamplerAddressingMode::ClampToEdge => 1,
         SamplerAddressingMode::RepeatMirrored => 2,
         SamplerAddressingMode::Clamp => 3,
     };
-    Ok(u64::from(1 + (normalized | linear << 1 | addressing << 2)) << 32)
+    1 + (normalized | linear << 1 | addressing << 2)
 }

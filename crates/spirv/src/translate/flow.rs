@@ -62,7 +62,8 @@ impl Translator<'_> {
         }
         self.e.spend(code.len());
         self.kernel.callers.push(function);
-        let (location, items) = (self.e.builder().location, parameters.map(|it| it.id).zip(arguments).collect());
+        let items = parameters.zip(arguments).map(|(&it, argument)| Ok((it.id, self.passed(it, argument)?)));
+        let (items, location) = (items.collect::<Result<_>>()?, self.e.builder().location);
         let caller = std::mem::replace(&mut self.frame, Frame { items, call: location.source });
         let (exit, result) = self.e.block(&self.ty(code[0].ty)?.classes()?);
         self.body(&code[first..], (exit, code[0].ty))?;

@@ -1,17 +1,21 @@
 //! From a module's instructions to the IR.
 
 mod access;
+mod arguments;
 mod builtins;
 mod constants;
 mod flow;
 mod instructions;
 mod interface;
+mod library;
 mod pointer;
 mod types;
 mod values;
 mod variables;
 
 pub use instructions::{MATRIX_SHAPES, MatrixShape};
+
+pub use library::library_name;
 
 use std::rc::Rc;
 
@@ -53,6 +57,7 @@ pub struct Translator<'a> {
     allocated: FxHashMap<Id, ir::VariableId>,
     pub variables: Vec<ir::Variable>,
     pub interface: Interface,
+    pub library: library::Library,
     kernel: Kernel,
     frame: Frame,
 }
@@ -61,6 +66,8 @@ pub struct Translator<'a> {
 #[derive(Default)]
 struct Kernel {
     block: Option<[u32; 3]>,
+    /// No product may fuse with a sum.
+    is_precise: bool,
     /// The last block of the code that runs ahead of the entry point. It grows as variables are first used.
     prologue: Option<BlockId>,
     globals: FxHashMap<Id, Item>,
@@ -101,6 +108,7 @@ impl<'a> Translator<'a> {
             allocated: FxHashMap::default(),
             variables: Vec::new(),
             interface: Interface::default(),
+            library: library::Library::default(),
             kernel: Kernel::default(),
             frame: Frame::default(),
         };
@@ -167,7 +175,8 @@ impl<'a> Translator<'a> {
         }
         let (e, (start, _)) = (self.e, self.e.block(&[]));
         e.effort.set(0);
-        self.kernel = Kernel { block, prologue: Some(Function::ENTRY), ..Kernel::default() };
+        let is_precise = self.outline.mode(entry.function, ExecutionMode::ContractionOff).is_some();
+        self.kernel = Kernel { block, is_precise, prologue: Some(Function::ENTRY), ..Kernel::default() };
         e.switch_to(start);
         let arguments = arguments(self)?;
         self.inline(entry.function, arguments)?;

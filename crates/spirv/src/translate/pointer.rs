@@ -59,6 +59,23 @@ pub struct Slot {
 }
 
 impl Pointer {
+    pub fn new(ty: Rc<Ty>, pointee: Rc<Ty>, space: Space, base: Value, align: u64) -> Self {
+        let (terms, spacing, origin) = (SmallVec::new(), Spacing::default(), Origin::Other);
+        Self {
+            ty,
+            pointee,
+            space,
+            base,
+            terms,
+            constant: 0,
+            align,
+            spacing,
+            is_coherent: false,
+            is_packed: false,
+            origin,
+        }
+    }
+
     /// Moves it by so many times `stride`.
     pub fn step(&mut self, known: Option<u64>, index: Value, stride: u64) {
         match known {
@@ -80,7 +97,8 @@ impl Translator<'_> {
             Workgroup => Space::Shared,
             Generic => Space::Generic,
             UniformConstant | PushConstant if !self.outline.is_physical => Space::Param,
-            UniformConstant | Uniform | StorageBuffer | PhysicalStorageBuffer | CrossWorkgroup | Image => Space::Global,
+            UniformConstant => Space::Constant,
+            Uniform | StorageBuffer | PhysicalStorageBuffer | CrossWorkgroup | Image => Space::Global,
             _ => return unsupported(format!("the storage class {class:?}")),
         })
     }
@@ -88,25 +106,19 @@ impl Translator<'_> {
     pub(super) fn new_pointer(&self, ty: Id, base: Value, align: u64) -> Result<Pointer> {
         let (pointee, ty) = (self.pointee(ty)?, self.ty(ty)?);
         let Shape::Pointer(class) = ty.shape else { return invalid("it needs a pointer") };
-        let (space, terms, spacing) = (self.space_of(class)?, SmallVec::new(), Spacing::default());
         let origin = if class == StorageClass::Image { Origin::Texel } else { Origin::Other };
-        Ok(Pointer {
-            ty,
-            pointee,
-            space,
-            base,
-            terms,
-            constant: 0,
-            align,
-            spacing,
-            is_coherent: false,
-            is_packed: false,
-            origin,
-        })
+        Ok(Pointer { origin, ..Pointer::new(ty, pointee, self.space_of(class)?, base, align) })
     }
 
     pub(super) fn pointer(&mut self, id: Id) -> Result<Pointer> {
-        let Data { ty, values } = match self.item(id)? {
+        let item = self.item(id)?;
+        let mut pointer = self.as_pointer(item)?;
+        pointer.is_coherent |= self.outline.is_coherent(id, None);
+        Ok(pointer)
+    }
+
+    pub(super) fn as_pointer(&self, item: Item) -> Result<Pointer> {
+        let Data { ty, values } = match item {
             Item::Pointer(pointer) => return Ok(pointer),
             Item::Data(data) => data,
         };
@@ -116,7 +128,6 @@ impl Translator<'_> {
             pointer.terms.push((offset, 1));
             pointer.origin = Origin::Buffer(Buffer { bytes, slot: Slot { number: u64::MAX, is_fixed: false } });
         }
-        pointer.is_coherent = self.outline.is_coherent(id, None);
         Ok(pointer)
     }
 
@@ -186,7 +197,6 @@ impl Translator<'_> {
             ty.matches(&pointer.ty) && pointee.matches(&pointer.pointee),
             "its indices do not lead to the type that it names",
         )?;
-        pointer.is_coherent |= self.outline.is_coherent(i.id, None);
         self.frame.items.insert(i.id, Item::Pointer(Pointer { ty, ..pointer }));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rspirv::spirv::{CooperativeMatrixUse, Decoration, Dim, Op, Scope, StorageClass};
+use rspirv::spirv::{AccessQualifier, CooperativeMatrixUse, Decoration, Dim, Op, Scope, StorageClass};
 use warploom_ir::Type;
 use warploom_ir::op::Geometry;
 
@@ -125,6 +125,9 @@ impl Translator<'_> {
 
     fn image_type(&self, i: Instruction) -> Result<Image> {
         let [channel, dimensions, _, layered, multisampled] = i.take()?;
+        let (is_buffer, access) =
+            (dimensions == Dim::DimBuffer as u32, i.operand(7).ok().and_then(AccessQualifier::from_u32));
+        let (reads, writes) = (access != Some(AccessQualifier::WriteOnly), access != Some(AccessQualifier::ReadOnly));
         let dimensions = match Dim::from_u32(dimensions).or_invalid("its dimensionality is unknown")? {
             _ if multisampled != 0 => None,
             Dim::Dim1D | Dim::DimBuffer => Some((1, false)),
@@ -134,7 +137,7 @@ impl Translator<'_> {
             _ => None,
         };
         let geometry = dimensions.map(|(dimensions, cube)| Geometry { dimensions, cube, layered: layered != 0 });
-        Ok(Image { geometry, channel: self.ty(channel)?.number() })
+        Ok(Image { geometry, channel: self.ty(channel)?.number(), is_buffer, reads, writes })
     }
 
     /// The size, the alignment and the number of scalars.

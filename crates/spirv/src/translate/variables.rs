@@ -1,7 +1,7 @@
 //! `OpVariable`.
 
 use rspirv::spirv::{Decoration, StorageClass};
-use warploom_ir::op::{AddressOp, BarrierOp, Op, Symbol};
+use warploom_ir::op::{BarrierOp, Op, Symbol};
 use warploom_ir::{Class, Local, Space, Type, Value, Variable, VariableId};
 
 use super::Translator;
@@ -33,7 +33,7 @@ impl Translator<'_> {
     /// To be called in the prologue.
     pub(super) fn global_variable(&mut self, i: Instruction) -> Result<Item> {
         use StorageClass::*;
-        let mut pointer = match self.class_of(i)? {
+        let pointer = match self.class_of(i)? {
             Private => self.local(i)?,
             Input => {
                 let (pointer, values) = (self.local(i)?, self.builtin(i)?);
@@ -48,7 +48,6 @@ impl Translator<'_> {
             class @ (Uniform | StorageBuffer | UniformConstant) => self.descriptor_variable(i, class)?,
             class => return unsupported(format!("a variable of the storage class {class:?}")),
         };
-        pointer.is_coherent = self.outline.is_coherent(i.id, None);
         Ok(Item::Pointer(pointer))
     }
 
@@ -149,11 +148,6 @@ impl Translator<'_> {
             }
             self.variables[variable.index()].initial = bytes;
         }
-        let address = self.e.op(
-            Op::Address(AddressOp::ToGeneric(space)),
-            &[self.address_of(variable, Class::Wide)],
-            &[Class::Wide],
-        );
-        self.new_pointer(i.ty, address[0], self.align_of(i)?)
+        self.new_pointer(i.ty, self.address_of(variable, Class::Wide), self.align_of(i)?)
     }
 }

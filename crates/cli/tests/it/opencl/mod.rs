@@ -2,6 +2,7 @@
 
 mod api;
 mod clients;
+mod intermediate;
 mod kernels;
 mod verbs;
 

@@ -6,4 +6,5 @@
 mod api;
 mod harness;
 mod misuse;
+mod shaders;
 mod verbs;

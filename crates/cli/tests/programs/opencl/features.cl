@@ -28,7 +28,11 @@ kernel void c11_atomics(void) {
     if (get_local_id(0) == 0) atomic_init(&sum, 0), atomic_store(&most, 0), atomic_flag_clear(&taken);
     work_group_barrier(CLK_LOCAL_MEM_FENCE);
     float old = atomic_load_explicit(&sum, memory_order_relaxed, memory_scope_work_group);
+#ifdef __SPIR__  // The translator to SPIR-V cannot compare and exchange floats.
+    for (float held = 0.5f; held != 0;) held += atomic_exchange(&sum, 0), held = atomic_exchange(&sum, held);
+#else
     while (!atomic_compare_exchange_weak(&sum, &old, old + 0.5f)) {}
+#endif
     atomic_fetch_max(&most, get_local_id(0) << 35);
     EXPECT(work_group_reduce_add((int)!atomic_flag_test_and_set(&taken)) == 1);
     EXPECT(atomic_load(&sum) == 50 && atomic_load(&most) == 99UL << 35);

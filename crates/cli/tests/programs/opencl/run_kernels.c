@@ -1,5 +1,5 @@
-// run_kernels FILE OPTIONS [KERNEL] runs the file's kernels, or one, in two work-groups of 100. A pointer to global or
-// constant memory gets 200 ints that count from 0, and one to local memory gets room for 100.
+// run_kernels FILE OPTIONS [KERNEL] runs the kernels of a .cl or .spv file, or one, in two work-groups of 100. A pointer
+// to global or constant memory gets 200 ints that count from 0, and one to local memory gets room for 100.
 #include "common.h"
 
 static void run(cl_kernel kernel) {
@@ -18,10 +18,11 @@ static void run(cl_kernel kernel) {
 }
 
 int main(int argc, char **argv) {
-    static char source[1 << 16];
-    EXPECT(fread(source, 1, sizeof source - 1, fopen(argv[1], "r")) > 0);
+    static char code[1 << 18];
+    size_t length = fread(code, 1, sizeof code - 1, fopen(argv[1], "r"));
     start();
-    cl_program program = built(source, argv[2]);
+    cl_program program = strstr(argv[1], ".spv") ? MADE(clCreateProgramWithIL(context, code, length, &status)) : from_source(code);
+    if (clBuildProgram(program, 0, NULL, argv[2], NULL, NULL)) return printf("%s", log_of(program)), 1;
     cl_kernel kernels[64];
     cl_uint count = 1;
     if (argc > 3)

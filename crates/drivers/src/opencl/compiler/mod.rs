@@ -19,6 +19,7 @@ use warploom_device::Device;
 use warploom_ir::Demangled;
 
 pub use options::{LinkOptions, Options};
+pub use sources::save_source;
 
 use super::device::Features;
 use super::program::KernelDescription;

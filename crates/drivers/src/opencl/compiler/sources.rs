@@ -17,6 +17,11 @@ pub fn with_name(source: &[u8]) -> Outcome<Vec<u8>> {
     Ok([format!("#line 1 \"{name}\"\n").as_bytes(), source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source)].concat())
 }
 
+/// The path of a file with that text.
+pub fn save_source(text: &str) -> Option<String> {
+    users_file(text.as_bytes()).or_else(|| save(text.as_bytes()).ok())?.into_os_string().into_string().ok()
+}
+
 /// A file with just this text: one that the command line names, or a `.cl` file in the current folder or beside those.
 fn users_file(source: &[u8]) -> Option<PathBuf> {
     let named: Vec<_> =

@@ -14,7 +14,7 @@ impl Features {
         let groups = [
             (
                 true,
-                "cl_khr_icd cl_khr_byte_addressable_store cl_khr_3d_image_writes cl_khr_device_uuid \
+                "cl_khr_icd cl_khr_il_program cl_khr_byte_addressable_store cl_khr_3d_image_writes cl_khr_device_uuid \
                  __opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes __opencl_c_read_write_images \
                  __opencl_c_generic_address_space __opencl_c_program_scope_global_variables",
             ),

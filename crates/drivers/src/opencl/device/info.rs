@@ -5,6 +5,7 @@ use warploom_chip::{Chip, Feature};
 use super::Features;
 use crate::opencl::answer::version;
 use crate::opencl::prelude::*;
+use crate::opencl::program::VERSIONS;
 use crate::opencl::{compiler, platform, queue};
 
 /// Of a sub-buffer, in bytes: the size of the largest type.
@@ -170,10 +171,12 @@ fn capability(chip: &Chip, name: u32) -> Option<Answer> {
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
         | CL_DEVICE_PARTITION_PROPERTIES
         | CL_DEVICE_PARTITION_AFFINITY_DOMAIN => Answer::of(0u64),
-        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => Answer::text(""),
-        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_PARTITION_TYPE => {
-            Answer::EMPTY
+        CL_DEVICE_IL_VERSION => {
+            Answer::text(Vec::from_iter(VERSIONS.map(|minor| format!("SPIR-V_1.{minor}"))).join(" "))
         }
+        CL_DEVICE_ILS_WITH_VERSION => Answer::list(VERSIONS.map(|minor| ("SPIR-V", version(1, minor)))),
+        CL_DEVICE_BUILT_IN_KERNELS => Answer::text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_PARTITION_TYPE => Answer::EMPTY,
         _ => return None,
     })
 }

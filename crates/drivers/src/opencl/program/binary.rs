@@ -5,7 +5,7 @@ use warploom_chip::Chip;
 use warploom_device::Device;
 use warploom_ptx::{Image, Target};
 
-use super::Executable;
+use super::{Executable, Intermediate};
 use crate::opencl::compiler::{Outcome, Ptx};
 use crate::opencl::prelude::*;
 
@@ -14,6 +14,7 @@ pub enum Binary {
     Object(String),
     Library(String),
     Executable(Ptx),
+    Spirv(Intermediate),
 }
 
 impl Binary {
@@ -21,7 +22,7 @@ impl Binary {
         match self {
             Self::Object(_) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
             Self::Library(_) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
-            Self::Executable(_) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+            Self::Executable(_) | Self::Spirv(_) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }
     }
 
@@ -29,7 +30,7 @@ impl Binary {
     pub fn object(&self) -> Option<&str> {
         match self {
             Self::Object(text) | Self::Library(text) => Some(text),
-            Self::Executable(_) => None,
+            Self::Executable(_) | Self::Spirv(_) => None,
         }
     }
 
@@ -44,21 +45,28 @@ impl Binary {
 
     /// `None` for one that has still to be linked.
     pub fn load(&self, card: &Device) -> Outcome<Option<Executable>> {
-        let Self::Executable(Ptx { text, kernels }) = self else { return Ok(None) };
-        let target = Target { major: card.chip().capability.major, minor: card.chip().capability.minor };
-        let linked = Image::parse(text.as_bytes()).and_then(|image| warploom_ptx::link(&[image], target));
-        let mut module = linked.map_err(|error| error.to_string())?.module;
-        for variable in &mut module.variables {
-            // LLVM declares a vector of three without its padding, and stores four elements in it.
-            if 4 * variable.size == 3 * variable.align {
-                variable.size = variable.align;
-            }
-            // Clang puts a kernel's name before those of its variables.
-            variable.name =
-                variable.name.split_once("_$_").filter(|it| !it.0.is_empty()).map_or(&*variable.name, |it| it.1).into();
+        match self {
+            Self::Executable(Ptx { text, kernels }) => Executable::new(card, module_of(text, card)?, kernels).map(Some),
+            Self::Spirv(code) => code.load(card).map(Some),
+            Self::Object(_) | Self::Library(_) => Ok(None),
         }
-        Executable::new(card, module, kernels).map(Some)
     }
+}
+
+pub fn module_of(ptx: &str, card: &Device) -> Outcome<warploom_ir::Module> {
+    let target = Target { major: card.chip().capability.major, minor: card.chip().capability.minor };
+    let linked = Image::parse(ptx.as_bytes()).and_then(|image| warploom_ptx::link(&[image], target));
+    let mut module = linked.map_err(|error| error.to_string())?.module;
+    for variable in &mut module.variables {
+        // LLVM declares a vector of three without its padding, and stores four elements in it.
+        if 4 * variable.size == 3 * variable.align {
+            variable.size = variable.align;
+        }
+        // Clang puts a kernel's name before those of its variables.
+        variable.name =
+            variable.name.split_once("_$_").filter(|it| !it.0.is_empty()).map_or(&*variable.name, |it| it.1).into();
+    }
+    Ok(module)
 }
 
 /// The number is the format's. The built-in functions in a binary know how wide a sub-group is.

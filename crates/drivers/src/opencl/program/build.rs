@@ -91,7 +91,9 @@ calls! {
         let options = Options::parse(&request.options);
         request.carry_out(&program, |device, log| {
             let options = options.as_ref().map_err(|problem| CL_INVALID_BUILD_OPTIONS.because(problem))?;
-            if let Some(source) = program.source() {
+            if let Some(code) = program.intermediate() {
+                return Ok(Binary::Spirv(code.lock().clone()));
+            } else if let Some(source) = program.source() {
                 return with_compiler(device, log, failure, |it| it.build(source, options).map(Binary::Executable));
             }
             let binary = program.build_for(device.handle())?.lock().binary.clone().ok_or(CL_INVALID_BINARY)?;
@@ -108,6 +110,9 @@ calls! {
         let (program, failure) = (program.get()?, CL_COMPILE_PROGRAM_FAILURE);
         let known = program.builds.iter().map(|(device, _)| device);
         let request = Request::new(known, (count, devices), options, Callback::new(notify, data)?, failure)?;
+        if program.intermediate().is_some() {
+            return Err(CL_INVALID_OPERATION.because("compiling SPIR-V to be linked is not implemented; use clBuildProgram"));
+        }
         CL_INVALID_VALUE.unless(header_count > 0 || headers.is_null() && names.is_null())?;
         let given = headers.items(header_count as usize)?.iter().zip(names.items(header_count as usize)?);
         let given = given.map(|(header, &name)| Ok((header.get()?, listed_bytes(name, 0)?))).collect::<Result<Vec<_>>>()?;

@@ -36,7 +36,7 @@ calls! {
             CL_PROGRAM_NUM_DEVICES => Answer::of(program.builds.len() as u32),
             CL_PROGRAM_DEVICES => Answer::list(program.builds.iter().map(|(device, _)| device.handle())),
             CL_PROGRAM_SOURCE => Answer::text(program.source().unwrap_or_default()),
-            CL_PROGRAM_IL => Answer::EMPTY,
+            CL_PROGRAM_IL => program.intermediate().map_or(Answer::EMPTY, |code| Answer::list(code.lock().words.clone())),
             CL_PROGRAM_BINARY_SIZES => Answer::list(program.binaries().map(|bytes| bytes.len())),
             CL_PROGRAM_BINARIES => return program.give_binaries(room, value, size),
             CL_PROGRAM_NUM_KERNELS => Answer::of(program.executable()?.kernels.len()),

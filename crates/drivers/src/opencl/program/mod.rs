@@ -4,6 +4,7 @@ mod binary;
 mod build;
 mod executable;
 mod info;
+mod intermediate;
 mod narrowed;
 
 use std::sync::atomic::AtomicUsize;
@@ -11,6 +12,7 @@ use std::sync::atomic::AtomicUsize;
 pub use build::*;
 pub use executable::{ArgumentDescription, ArgumentKind, Executable, KernelDescription};
 pub use info::*;
+pub use intermediate::*;
 
 use super::prelude::*;
 use crate::ffi::Argument;
@@ -27,6 +29,7 @@ pub struct Program {
 
 enum Origin {
     Source(Vec<u8>),
+    Intermediate(Mutex<Intermediate>),
     Binaries,
     Link,
 }
@@ -64,6 +67,10 @@ impl Program {
 
     fn source(&self) -> Option<&[u8]> {
         if let Origin::Source(text) = &self.origin { Some(text) } else { None }
+    }
+
+    fn intermediate(&self) -> Option<&Mutex<Intermediate>> {
+        if let Origin::Intermediate(code) = &self.origin { Some(code) } else { None }
     }
 
     pub fn build_for(&self, device: Handle<Device>) -> Result<&Mutex<Build>> {

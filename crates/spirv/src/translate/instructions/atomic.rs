@@ -20,7 +20,7 @@ impl Translator<'_> {
             .number()
             .filter(|_| pointer.pointee.scalars == 1)
             .or_invalid("it needs a pointer to a scalar")?;
-        if ty.bits() < 32 || matches!(pointer.space, Space::Local | Space::Param) {
+        if ty.bits() < 32 || matches!(pointer.space, Space::Local | Space::Param | Space::Constant) {
             return unsupported("an atomic on fewer than 32 bits, or on a thread's own memory,");
         }
         let is_arithmetic_of_floats = matches!(i.op, AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT);

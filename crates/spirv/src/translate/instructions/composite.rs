@@ -76,7 +76,7 @@ impl Translator<'_> {
     }
 
     /// The first, if the index is past the last.
-    pub(super) fn pick(&self, values: &[Value], index: Value) -> Value {
+    pub(in crate::translate) fn pick(&self, values: &[Value], index: Value) -> Value {
         let choose = |so_far, (place, &value)| {
             self.e.select(self.e.compare_to(Comparison::Eq, Type::U32, index, place), value, so_far)
         };

@@ -11,6 +11,10 @@ use crate::module::{Image, Shape};
 use crate::translate::Translator;
 use crate::translate::values::{Data, Kind, Numbers};
 
+/// `CL_R` and `CL_SNORM_INT8`, which SPIR-V numbers 0.
+const FIRST_CHANNEL_ORDER: u64 = 0x10B0;
+const FIRST_CHANNEL_TYPE: u64 = 0x10D0;
+
 /// The optional operands that matter.
 #[derive(Default)]
 struct Extras {
@@ -55,13 +59,21 @@ impl Translator<'_> {
         };
         let (handle, flat) =
             (values[0], if geometry.cube { Geometry { dimensions: 2, layered: true, cube: false } } else { geometry });
+        let view = || e.int_by(IntOp::And, Type::U64, values[0], u32::MAX.into());
+        // OpenCL's images carry their formats where a sampler would be.
+        let handle = if self.outline.is_physical && i.op != ImageSampleExplicitLod { view() } else { handle };
         let values = match i.op {
+            ImageQueryOrder | ImageQueryFormat => {
+                let (place, first) =
+                    if i.op == ImageQueryOrder { (2, FIRST_CHANNEL_ORDER) } else { (3, FIRST_CHANNEL_TYPE) };
+                vec![e.int_by(IntOp::Sub, Type::U32, e.extend(Type::U16, e.regroup(&values, 64, 16)[place]), first)]
+            }
             SampledImage => vec![e.int(
                 IntOp::Or,
                 Type::U64,
                 &[handle, *self.data(i.operand(1)?)?.values.first().or_invalid("it needs a sampler")?],
             )],
-            Image => vec![e.int_by(IntOp::And, Type::U64, handle, u32::MAX.into())],
+            Image => vec![view()],
             ImageQuerySize | ImageQuerySizeLod | ImageQueryLevels => return self.query_image(i, handle, geometry),
             ImageTexelPointer => {
                 let place = self.coordinates(i.operand(1)?, flat, false)?.1;
@@ -122,6 +134,8 @@ impl Translator<'_> {
             values.rotate_right(1);
             if ty == Type::F32 {
                 values[0] = self.e.real(ty, values[0]).to_integer(Type::U32, Rounding::NearestEven);
+            } else if self.outline.is_physical {
+                values[0] = self.e.int_by(IntOp::Max, ty, values[0], 0);
             }
         }
         Ok((ty, values))

@@ -8,12 +8,13 @@ mod cooperative;
 mod glsl;
 mod image;
 mod linear;
+mod opencl;
 mod subgroup;
 mod synchronise;
 
 pub use cooperative::{MATRIX_SHAPES, MatrixShape};
 
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Decoration, Op, OpenclStd100Op};
 
 use super::Translator;
 use crate::binary::Instruction;
@@ -25,7 +26,9 @@ impl Translator<'_> {
     pub(super) fn operation(&mut self, i: Instruction, following: &[Instruction]) -> Result {
         use Op::*;
         self.check_effort()?;
-        self.e.is_precise.set(self.outline.decoration(i.id, Decoration::NoContraction).is_some());
+        self.e
+            .is_precise
+            .set(self.kernel.is_precise || self.outline.decoration(i.id, Decoration::NoContraction).is_some());
         match i.op {
             Variable => self.function_variable(i),
             Load | Store | CopyMemory | CopyMemorySized | ArrayLength => self.memory_operation(i),
@@ -66,18 +69,23 @@ impl Translator<'_> {
             | ImageTexelPointer
             | ImageQuerySize
             | ImageQuerySizeLod
+            | ImageQueryOrder
+            | ImageQueryFormat
             | ImageQueryLevels => self.image_operation(i),
             CooperativeMatrixLoadKHR | CooperativeMatrixStoreKHR => self.move_matrix(i),
             CooperativeMatrixMulAddKHR => self.multiply_matrices(i),
             op if (GroupNonUniformElect as u32..=GroupNonUniformQuadSwap as u32).contains(&(op as u32)) => {
                 self.subgroup_operation(i)
             }
+            op if (GroupAsyncCopy as u32..=GroupSMax as u32).contains(&(op as u32)) => self.group_operation(i),
+            FRem if self.outline.is_physical => self.opencl(OpenclStd100Op::fmod as u32, i),
             GroupNonUniformRotateKHR => self.subgroup_operation(i),
             ExtInst => {
                 let extended = Instruction { operands: i.from(2), ..i };
                 match self.instruction_set(i)? {
                     InstructionSet::Glsl => self.glsl(i.operand(1)?, extended),
-                    _ => unsupported("this set of instructions"),
+                    _ if self.outline.is_physical => self.opencl(i.operand(1)?, extended),
+                    _ => unsupported("OpenCL.std in a shader"),
                 }
             }
             _ => self.pure_operation(i),
