@@ -63,7 +63,8 @@ impl Program {
         let (mut kernels, mut code) = (Vec::new(), Vec::new());
         for entry in outline.entry_points.iter().filter(|entry| entry.model == Some(ExecutionModel::Kernel)) {
             let (required_size, mut declared) = (translator.workgroup_size(entry)?, Vec::new());
-            let body = translator.kernel(entry, required_size, |it| it.arguments(entry.function, &mut declared))?;
+            let mut body = translator.kernel(entry, required_size, |it| it.arguments(entry.function, &mut declared))?;
+            keep_locals_from_null(&mut body);
             let (arguments, parameters) = declared.into_iter().unzip();
             kernels.push(Kernel { name: entry.name.clone(), arguments, required_size });
             code.push((
@@ -84,6 +85,17 @@ impl Program {
     /// `library` is what its source has been compiled to.
     pub fn link(self, library: Option<ir::Module>) -> Result<ir::Module> {
         program::link(&self.binary, self.variables, self.code, library)
+    }
+}
+
+/// The first would have the address 0, and so a pointer to it would count as null.
+fn keep_locals_from_null(body: &mut ir::Function) {
+    if let Some(first) = body.locals.first_mut() {
+        let moved = std::mem::replace(first, ir::Local { size: 1, align: 1, ..ir::Local::default() });
+        let address_of = |place| ir::op::Op::AddressOf(ir::op::Symbol::Local(ir::LocalId::new(place)));
+        let instructions = body.blocks.iter_mut().flat_map(|block| &mut block.instructions);
+        instructions.filter(|it| it.op == address_of(0)).for_each(|it| it.op = address_of(body.locals.len()));
+        body.locals.push(moved);
     }
 }
 
