@@ -61,6 +61,7 @@ impl Translator<'_> {
             return unsupported(format!("a chain of more than {DEEPEST_CALL} calls"));
         }
         self.e.spend(code.len());
+        self.check_effort()?;
         self.kernel.callers.push(function);
         let items = parameters.zip(arguments).map(|(&it, argument)| Ok((it.id, self.passed(it, argument)?)));
         let (items, location) = (items.collect::<Result<_>>()?, self.e.builder().location);

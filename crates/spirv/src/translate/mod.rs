@@ -33,7 +33,7 @@ use interface::Interface;
 use values::Item;
 
 /// Inlining can make a small module huge.
-const MOST_EFFORT: usize = 1 << 23;
+const MOST_EFFORT: usize = 1 << 22;
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {

@@ -4,6 +4,7 @@
 //! leaves them out.
 
 mod api;
+mod assembled;
 mod harness;
 mod misuse;
 mod shaders;

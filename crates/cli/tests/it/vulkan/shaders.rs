@@ -2,8 +2,10 @@
 
 use std::fs;
 
+use warploom_spirv::{Binary, Bounds, Options, compute_shader};
+
 use super::harness::{Dispatch, spirv};
-use crate::support::scratch;
+use crate::support::{scratch, source};
 
 /// One of the shaders that include `expect.glsl`.
 fn expecting(name: &str) -> Dispatch {
@@ -41,6 +43,39 @@ fn types_have_8_to_64_bits() {
 #[ignore = "needs Vulkan's loader and glslang"]
 fn subgroups_work_with_any_lanes_missing() {
     assert_holds(|| expecting("lanes.comp"), &WAYS);
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn damaged_spirv_is_refused_or_gives_sound_code() {
+    let mut state = 1u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 33) as usize % limit
+    };
+    let rounds = std::env::var("PROPTEST_CASES").map_or(40, |cases| cases.parse().unwrap());
+    let save_source = &|_: &str, _: &str| None;
+    let options = Options {
+        entry: "main",
+        constants: &[],
+        lanes: 64,
+        bounds: Bounds::Reported,
+        has_base_group: true,
+        save_source,
+    };
+    for name in ["widths", "lanes", "language", "sample"] {
+        let bytes = fs::read(spirv(&source(&format!("vulkan/{name}.comp")), "--target-env vulkan1.2 -g0")).unwrap();
+        let whole = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+        for _ in 0..rounds {
+            let (mut words, place) = (whole.clone(), below(whole.len()));
+            words[place] =
+                [below(whole[3] as usize) as u32, words[place] ^ 1 << below(5), whole[below(whole.len())]][below(3)];
+            if let Ok(shader) = Binary::parse(&words).and_then(|binary| compute_shader(&binary, &options)) {
+                let body = shader.module.bodies.translate(warploom_ir::FunctionId(0)).unwrap();
+                assert_eq!(warploom_ir::validate(&body), Ok(()), "{name} with word {place} as {}", words[place]);
+            }
+        }
+    }
 }
 
 type Reference = fn(f64, f64) -> f64;

@@ -4,7 +4,7 @@
 //! B, and a row of the others. In a wider subgroup each 32 lanes have all of A, and take turns at 8 columns of the others.
 
 use rspirv::spirv::{CooperativeMatrixOperands as Flags, CooperativeMatrixUse as Role, Op as SpirvOp};
-use warploom_ir::op::{Comparison, Element, IntOp, MatrixOp, Op, Product, Special, SumMode};
+use warploom_ir::op::{Collective, Comparison, Element, IntOp, MatrixOp, Op, Product, Special, SumMode};
 use warploom_ir::{Type, Value};
 
 use crate::binary::{Id, Instruction};
@@ -157,7 +157,11 @@ impl Translator<'_> {
                 places.iter().zip(pieces).try_for_each(|(place, piece)| self.store_leaves(place, &[(ty, 0)], &[piece]));
             Vec::new()
         };
+        // The subgroup acts as one, whichever of its lanes read these elements before or will read them next.
+        let meet = || e.op(Op::Collective(Collective::Sync), &[e.constant(self.mask_type().class(), u64::MAX)], &[]);
+        meet();
         e.either(writes, store, Vec::new);
+        meet();
         outcome
     }
 
