@@ -2,8 +2,9 @@
 """Times ten compute shaders on warploom and on Mesa's lavapipe in one run, with and without robust buffer access.
 
     cargo build --release
-    apt install g++ glslang-tools libvulkan-dev mesa-vulkan-drivers python3-numpy
-    benchmarks/compare_lavapipe.py
+    apt install g++ glslang-tools libvulkan-dev python3-numpy
+    micromamba create -p target/mesa -c conda-forge mesa-lavapipe
+    benchmarks/compare_lavapipe.py --lavapipe target/mesa/share/vulkan/icd.d/lvp_icd.x86_64.json
 
 Each time is the best of the repeats of one dispatch, from its submission until the queue is idle.
 """
@@ -73,7 +74,7 @@ def dispatch(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--warploom", type=Path, default=HERE.parent / "target/release/warploom", metavar="FILE")
-    parser.add_argument("--lavapipe", default="/usr/share/vulkan/icd.d/lvp_icd.x86_64.json", metavar="MANIFEST")
+    parser.add_argument("--lavapipe", required=True, metavar="FILE", help="its driver's manifest")
     parser.add_argument("--repeats", type=int, default=5, metavar="N")
     options = parser.parse_args()
     peer = dict.fromkeys(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"], options.lavapipe)

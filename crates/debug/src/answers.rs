@@ -247,7 +247,7 @@ impl View<'_> {
 fn brief(place: &Place) -> String {
     match place {
         Place::Source { file, line } => format!("{}:{line}", file.rsplit('/').next().unwrap_or(file)),
-        Place::Input { line, .. } => format!("PTX line {line}"),
+        Place::Input { line, text } => warploom_ir::Language::of_line(text).line(*line),
     }
 }
 

@@ -111,6 +111,6 @@ fn place(body: &Function, location: Location) -> String {
     let chain = std::iter::successors(location.source.map(position), |inner| inner.inlined_at.map(position));
     match chain.filter(|source| source.line > 0).last() {
         Some(source) => format!("{}:{}", source.file, source.line),
-        None => format!("PTX line {}", location.input_line),
+        None => body.language.line(location.input_line),
     }
 }

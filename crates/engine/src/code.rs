@@ -99,6 +99,7 @@ pub(crate) struct Routine {
     /// `None` for a function that could not be translated, which takes any call.
     pub params: Option<Vec<Operand>>,
     pub positions: Vec<SourcePosition>,
+    pub language: warploom_ir::Language,
     /// Each value's row.
     pub operands: Vec<Option<Operand>>,
     /// For each block, the first step of each instruction and of its terminator.

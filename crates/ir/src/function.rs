@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::op::{BarrierOp, Op};
-use crate::{Class, handle};
+use crate::{Class, Language, handle};
 
 handle!(
     /// An index into [`Function::values`].
@@ -43,6 +43,7 @@ pub struct Function {
     pub registers: Vec<String>,
     /// The most registers that it asks for while it runs, in place of those that its threads start with; else 0.
     pub raised_registers: u32,
+    pub language: Language,
 }
 
 impl Function {

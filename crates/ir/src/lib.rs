@@ -6,6 +6,7 @@
 pub mod analysis;
 mod builder;
 mod function;
+mod language;
 mod module;
 pub mod op;
 pub mod passes;
@@ -17,6 +18,7 @@ mod validate;
 
 pub use builder::{Builder, Var};
 pub use function::*;
+pub use language::Language;
 pub use module::*;
 pub use ssa::Assignments;
 pub use tensor_map::{MOST_RANKS, TensorMap};

@@ -37,7 +37,7 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Source { file, line } => write!(f, "{}:{line}", printable(&super::source::shortened(file))),
-            Self::Ptx { line, .. } => write!(f, "PTX line {line}"),
+            Self::Ptx { line, text } => f.write_str(&warploom_ir::Language::of_line(text).line(*line)),
             Self::Code(words) => f.write_str(&printable(words)),
         }
     }

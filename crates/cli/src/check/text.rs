@@ -1,6 +1,7 @@
 //! A bug as a compiler would show it.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use warploom_ir::Language;
 use warploom_report::{Layout, counted, printable};
 
 use super::bug::{Bug, Location, Part};
@@ -28,8 +29,11 @@ pub fn render(bug: &Bug, sources: &mut Sources, layout: Layout) -> String {
     let lacks = |is_bare: fn(&Location) -> bool| bug.parts.iter().any(|part| is_bare(&part.location));
     let remarks = [
         (bug.count > 1).then(|| Level::NOTE.message(format!("it happened {}", counted(bug.count, "time")))),
-        lacks(|it| matches!(it, Location::Ptx { .. }))
-            .then(|| Level::NOTE.message("compile with -lineinfo to see the kernel's source lines")),
+        bug.parts.iter().find_map(|part| {
+            let Location::Ptx { text, .. } = &part.location else { return None };
+            let flag = Language::of_line(text).flag_for_lines();
+            Some(Level::NOTE.message(format!("compile with {flag} to see the kernel's source lines")))
+        }),
         lacks(|it| matches!(it, Location::Code(_)))
             .then(|| Level::NOTE.message("compile with -g to see the host's source lines")),
         Some(Level::HELP.message(&bug.hint)),
@@ -45,7 +49,7 @@ fn with_excerpt<'a>(group: Group<'a>, part: &Part, label: Option<String>, source
         Location::Source { file, line } => {
             sources.line(file, *line).map(|text| (shortened(file), *line, text.to_owned()))
         }
-        Location::Ptx { line, text } => Some(("PTX".into(), *line, text.clone())),
+        Location::Ptx { line, text } => Some((Language::of_line(text).name().into(), *line, text.clone())),
         Location::Code(_) => None,
     };
     let group = match excerpt.filter(|(.., text)| !text.trim().is_empty()) {

@@ -75,6 +75,7 @@ impl Emitter {
                 frame_bytes,
                 params: Some(params),
                 positions: function.positions.clone(),
+                language: function.language,
                 operands,
                 first_steps,
                 hoisted_steps: hoisted_steps.unwrap_or_default(),
@@ -84,7 +85,7 @@ impl Emitter {
 
     fn untranslated(&mut self, id: FunctionId, name: &str, error: &TranslateError) {
         let start = self.push(Step::Trap(Some(error.message.as_str().into())), Location::default());
-        let (positions, operands, first_steps, hoisted_steps) = Default::default();
+        let (positions, language, operands, first_steps, hoisted_steps) = Default::default();
         self.close(
             id,
             Routine {
@@ -93,6 +94,7 @@ impl Emitter {
                 frame_bytes: 0,
                 params: None,
                 positions,
+                language,
                 operands,
                 first_steps,
                 hoisted_steps,

@@ -48,7 +48,8 @@ pub(crate) fn fault(core: &Core, warp: &Warp, group: Group, trouble: &Trouble) -
         message += "\n  (a kernel that synchronises its grid traps unless its launch is cooperative)";
     }
     if run.kernel.code.routines.iter().all(|routine| routine.positions.is_empty()) {
-        message += "\n  (compile with -lineinfo to see the source line)";
+        let flag = run.kernel.code.routines[0].language.flag_for_lines();
+        _ = write!(message, "\n  (compile with {flag} to see the source line)");
     }
     Fault { kind: trouble.kind, message }
 }
@@ -194,8 +195,7 @@ fn place(code: &Code, pc: u32) -> String {
     let chain = std::iter::successors(location.source.map(position), |inner| inner.inlined_at.map(position));
     let lines: Vec<_> =
         chain.filter(|source| source.line > 0).map(|source| format!("{}:{}", source.file, source.line)).collect();
-    let mut text =
-        if lines.is_empty() { format!("PTX line {}", location.input_line) } else { lines.join(", inlined at ") };
+    let mut text = if lines.is_empty() { own.language.line(location.input_line) } else { lines.join(", inlined at ") };
     if routine > 0 {
         _ = write!(text, " in {}", Demangled(&own.name));
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
+use warploom_ir::Language;
 use warploom_timing::profile::{Listing, Row, Tally};
 
 use crate::Saved;
@@ -13,7 +14,7 @@ use crate::words::printable;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Place<'a> {
-    /// Absent if the code has no line information. The line is then the PTX's.
+    /// Absent if the code has no line information. The line is then the input's.
     pub file: Option<&'a str>,
     pub line: u32,
     /// Empty if the file was not found.
@@ -24,7 +25,7 @@ impl fmt::Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.file.map(|file| Path::new(file).file_name().unwrap_or_default().to_string_lossy()) {
             Some(name) => write!(f, "{}:{}", printable(&name), self.line),
-            None => write!(f, "PTX line {}", self.line),
+            None => f.write_str(&Language::of_line(self.text).line(self.line)),
         }
     }
 }

@@ -43,7 +43,8 @@ function drawCode({ analysis, heat, listing }) {
     const title = `${instructions.toLocaleString("en")} ${WARP} instructions${stall ? `; ${WARP}s wait most for ${profile.states[stall]}` : ""}`;
     return codeRow(file === null ? lineKey(null, number) : lineKey(files[file], line), number, text, share, hottestRow, title);
   });
-  fill(byId("ptx"), [element("div", { className: "file" }, "PTX"), ...ptx]);
+  const language = languageOf(rows[0]?.[1] ?? "");
+  fill(byId("ptx"), [element("div", { className: "file" }, language), ...ptx]);
 
   const hottestLine = greatest([...shares.values()].map((lines) => greatest(lines.values())));
   const byHeat = [...shares].sort(([, a], [, b]) => greatest(b.values()) - greatest(a.values()));
@@ -57,7 +58,7 @@ function drawCode({ analysis, heat, listing }) {
     ]);
     return [element("div", { className: "file", title: path }, fileName(path) + (texts ? "" : " (its text is not in the profile)")), ...shown];
   });
-  fill(byId("source"), source.length ? source : [element("div", { className: "file" }, "For source lines, compile with -lineinfo.")]);
+  fill(byId("source"), source.length ? source : [element("div", { className: "file" }, `For source lines, compile with ${language === "PTX" ? "-lineinfo" : "-g"}.`)]);
 
   const first = analysis.findings[0] ?? analysis.hot_lines[0]?.of;
   if (first) showLine(placeKey(first));

@@ -52,3 +52,6 @@ function plot(target, traces, layout, config = {}) {
   };
   return Plotly.react(target, traces, whole, { responsive: true, displayModeBar: false, displaylogo: false, ...config });
 }
+
+// As `Language::of_line`.
+const languageOf = (text) => (/^(%\d+ = )?Op/.test(text) ? "SPIR-V" : "PTX");

@@ -41,8 +41,8 @@ function drawTimeline({ warps, listing }) {
       const kind = isRunning
         ? LANE_STEPS.find(({ above }) => lanes / width > above)
         : (WAITS.find(({ states }) => states.includes(state)) ?? OTHER_WAIT);
-      const [number, , file, line] = rows[row] ?? [0, "", null];
-      const place = file === null ? `PTX line ${number}` : `${label(fileName(files[file]))}:${line}`;
+      const [number, code, file, line] = rows[row] ?? [0, "", null];
+      const place = file === null ? `${languageOf(code)} line ${number}` : `${label(fileName(files[file]))}:${line}`;
       const what = isRunning ? `runs with ${lanes} of ${width} lanes` : `waits for ${profile.states[state]}`;
       const text = `Block ${trace.block}, ${WARP} ${trace.warp} ${what}<br>${cycles} cycles, from ${place}`;
       const points = lines.get(kind);

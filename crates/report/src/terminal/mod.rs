@@ -7,8 +7,10 @@ pub use layout::Layout;
 pub(crate) use layout::{BAD, BOLD, GOOD, Text};
 pub(crate) use rows::{heading, rows, saving, versus_rows};
 
+use warploom_ir::Language;
+
 use crate::Saved;
-use crate::analysis::{Analysis, Basis};
+use crate::analysis::{Analysis, Basis, Place};
 use crate::words::{LONGEST_NAME, counted, duration, percent, printable, ratio, shortened};
 use layout::{DIM, NOTABLE};
 
@@ -86,8 +88,10 @@ impl Saved {
 fn notes(shown: &[Analysis]) -> Vec<&'static str> {
     let is_unmeasured =
         |it: &Analysis| it.kernel.sum.what_if.is_none() && it.findings.iter().any(|it| it.basis == Basis::Estimated);
-    let lacks_lines =
-        |it: &Analysis| !it.hot_lines.is_empty() && it.hot_lines.iter().all(|line| line.of.file.is_none());
+    let lacks_lines = |language| {
+        let is_bare = |place: &Place| place.file.is_none() && Language::of_line(place.text) == language;
+        shown.iter().any(|it| !it.hot_lines.is_empty() && it.hot_lines.iter().all(|line| is_bare(&line.of)))
+    };
     let notes = [
         (
             shown.iter().any(is_unmeasured),
@@ -97,7 +101,8 @@ fn notes(shown: &[Analysis]) -> Vec<&'static str> {
             shown.iter().any(|it| it.kernel.sum.timed_blocks.is_some()),
             "Sampled figures are extrapolated from the blocks and launches that were timed.",
         ),
-        (shown.iter().any(lacks_lines), "For source lines in place of PTX lines, compile with -lineinfo."),
+        (lacks_lines(Language::Ptx), "For source lines in place of PTX lines, compile with -lineinfo."),
+        (lacks_lines(Language::Spirv), "For source lines in place of SPIR-V lines, compile with -g."),
     ];
     notes.into_iter().filter(|&(applies, _)| applies).map(|(_, note)| note).collect()
 }

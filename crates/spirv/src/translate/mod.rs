@@ -184,7 +184,7 @@ impl<'a> Translator<'a> {
         e.switch_to(self.kernel.prologue.unwrap_or(Function::ENTRY));
         e.jump(edge(start, &[]));
 
-        let mut function = e.finish();
+        let mut function = Function { language: ir::Language::Spirv, ..e.finish() };
         ir::validate(&function).or_else(|cause| {
             let place = cause.split(':').next().unwrap_or_default().replace("line", "instruction");
             invalid(format!(

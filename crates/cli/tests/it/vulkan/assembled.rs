@@ -19,7 +19,7 @@ fn saved(declarations: &str, code: &str) -> PathBuf {
     cached(&bytes, "assembled.spv", |file| std::fs::write(file, &bytes).unwrap())
 }
 
-/// The first subgroup sets a corner of binding 2 to 0 times 1, plus twice itself. `by_columns` is each one's layout.
+/// So many subgroups double a corner of binding 2, and so often add binding 0 times binding 1. `by_columns` is each one's layout.
 fn product(shape: MatrixShape, by_columns: [u32; 3], trips: u32) -> PathBuf {
     let MatrixShape { m, n, k, factors, sums } = shape;
     let spelled = |element: Element| match element.is_float() {
@@ -38,9 +38,9 @@ fn product(shape: MatrixShape, by_columns: [u32; 3], trips: u32) -> PathBuf {
         spelled(sums),
     );
     let code = format!(
-        "%own = Load %uint %subgroup; %is_first = IEqual %bool %own %0
+        "%own = Load %uint %subgroup; %works = ULessThan %bool %own %trips
         %a = CooperativeMatrixLoadKHR %A %p0 %{a} %narrow; %b = CooperativeMatrixLoadKHR %B %p1 %{b} %narrow
-        BranchConditional %is_first %work %end; %work = Label
+        BranchConditional %works %work %end; %work = Label
         %c = CooperativeMatrixLoadKHR %C %p2 %{c} %wide; %twice = {add} %C %c %c; Branch %again; %again = Label
         %so_far = Phi %C %twice %work %d %again; %trip = Phi %uint %1 %work %next %again
         %d = CooperativeMatrixMulAddKHR %C %a %b %so_far {signs}; %next = IAdd %uint %trip %1
@@ -99,7 +99,8 @@ fn products_run_on_the_matrix_units_at_the_chips_rate() {
             .stderr;
         let (_, rates) = said.split_once("; tensor ").unwrap_or_else(|| panic!("{said}"));
         let [reached, peak] = [0, 2].map(|place| rates.split(' ').nth(place).unwrap().parse::<f64>().unwrap());
-        assert!((0.45..=1.0).contains(&(reached / peak)), "{said}");
+        assert!((0.8..=1.0).contains(&(reached / peak)), "{said}");
+        assert!(said.contains("SPIR-V line 61  %45 = OpCooperativeMatrixMulAddKHR") && !said.contains("PTX"), "{said}");
     }
 }
 

@@ -101,7 +101,10 @@ const FUNCTIONS: [(&str, Reference); 22] = [
     ("inversesqrt(y + 5)", |_, y| (y + 5.0).sqrt().recip()),
     ("fract(y) + ceil(x) + trunc(y)", |x, y| y - y.floor() + x.ceil() + y.trunc()),
     ("mix(y, 3, x) + step(x, y)", |x, y| y + (3.0 - y) * x + f64::from(y >= x)),
-    ("smoothstep(-2, 2, y)", |_, y| (|t| t * t * (3.0 - 2.0 * t))(((y + 2.0) / 4.0).clamp(0.0, 1.0))),
+    ("smoothstep(-2, 2, y)", |_, y| {
+        let t = ((y + 2.0) / 4.0).clamp(0.0, 1.0);
+        t * t * (3.0 - 2.0 * t)
+    }),
     ("radians(y) * sign(x)", |x, y| y.to_radians() * x.signum()),
     ("length(vec2(x, y))", f64::hypot),
 ];
