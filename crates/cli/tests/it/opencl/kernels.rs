@@ -36,6 +36,17 @@ fn a_chip_offers_only_what_it_has() {
 
 #[test]
 #[ignore = "needs OpenCL: clang-19, libclc-19 and ocl-icd-opencl-dev"]
+fn subnormal_floats_are_kept_unless_the_build_says_otherwise() {
+    let folder = scratch();
+    let file = folder.path().join("tiny.cl");
+    let text = r#"kernel void k(global float *x) { if (get_global_id(0) == 0) printf("%d\n", as_int(x[1] + x[2])); }"#;
+    fs::write(&file, text).unwrap();
+    kernels("run", &file, "").finish().prints("3\n1 ran\nok\n");
+    kernels("run", &file, "-cl-denorms-are-zero").finish().prints("0\n1 ran\nok\n");
+}
+
+#[test]
+#[ignore = "needs OpenCL: clang-19, libclc-19 and ocl-icd-opencl-dev"]
 fn printf_takes_vectors() {
     let lines =
         "-1  2.50 text x 1099511627776 0xff 100%\n1.000000,2.000000,3.000000,4.000000|-1,-1,-1|a,ff|-5,6|0.5,1e+20";

@@ -52,6 +52,10 @@ impl Options {
                 // Clang's 2.0 would promise pipes and blocks. Most of its programs are valid in 3.0 with our features.
                 "-cl-std=CL2.0" | "-cl-std=CL3.0" => options.standard = "CL3.0",
                 "-cl-opt-disable" | "-O0" => options.is_optimised = false,
+                // Clang acts on the option itself only for other targets.
+                "-cl-denorms-are-zero" => {
+                    options.words.extend(["-Xclang", "-fdenormal-fp-math-f32=preserve-sign"].map(String::from))
+                }
                 idle if IDLE.contains(&idle) || idle.starts_with("-cl-nv-") => {}
                 known if is_passed_on(known) => options.words.push(word),
                 _ => return Err(format!("`{word}` is not an option of OpenCL C")),
