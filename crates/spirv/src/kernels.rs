@@ -64,7 +64,7 @@ impl Program {
         for entry in outline.entry_points.iter().filter(|entry| entry.model == Some(ExecutionModel::Kernel)) {
             let (required_size, mut declared) = (translator.workgroup_size(entry)?, Vec::new());
             let mut body = translator.kernel(entry, required_size, |it| it.arguments(entry.function, &mut declared))?;
-            keep_locals_from_null(&mut body);
+            [&mut body.optimised, &mut body.named].into_iter().for_each(keep_locals_from_null);
             let (arguments, parameters) = declared.into_iter().unzip();
             kernels.push(Kernel { name: entry.name.clone(), arguments, required_size });
             code.push((

@@ -10,6 +10,7 @@ mod kernels;
 mod module;
 mod optimise;
 mod program;
+mod scopes;
 mod shader;
 mod translate;
 

@@ -19,7 +19,7 @@ pub struct Outline<'a> {
     pub globals: Vec<Instruction<'a>>,
     /// From `OpFunction` up to `OpFunctionEnd`.
     pub functions: FxHashMap<Id, Vec<Instruction<'a>>>,
-    names: FxHashMap<Id, String>,
+    names: FxHashMap<(Id, Option<u32>), String>,
     modes: FxHashMap<Id, Vec<Instruction<'a>>>,
     /// By target and member. Each is the decoration's number, and its operands.
     decorations: FxHashMap<(Id, Option<u32>), Vec<&'a [u32]>>,
@@ -73,7 +73,7 @@ impl<'a> Outline<'a> {
     fn sort(&mut self, instruction: Instruction<'a>) -> Result {
         let first = instruction.operand(0);
         match instruction.op {
-            Op::Capability | Op::Extension | Op::MemberName | Op::SourceExtension | Op::ModuleProcessed => {}
+            Op::Capability | Op::Extension | Op::SourceExtension | Op::ModuleProcessed => {}
             Op::Nop | Op::Line | Op::NoLine | Op::DecorationGroup => {}
             Op::MemoryModel => match AddressingModel::from_u32(first?).or_invalid("the addressing model is unknown")? {
                 AddressingModel::Physical32 => return unsupported("32-bit addressing"),
@@ -86,7 +86,8 @@ impl<'a> Outline<'a> {
                 function: instruction.operand(1)?,
             }),
             Op::ExecutionMode | Op::ExecutionModeId => self.modes.entry(first?).or_default().push(instruction),
-            Op::Name => _ = self.names.insert(first?, instruction.string(1).0),
+            Op::Name => _ = self.names.insert((first?, None), instruction.string(1).0),
+            Op::MemberName => _ = self.names.insert((first?, Some(instruction.operand(1)?)), instruction.string(2).0),
             Op::Decorate | Op::DecorateId | Op::DecorateString => {
                 self.decorate((first?, None), &[instruction.from(1)])?
             }
@@ -113,8 +114,12 @@ impl<'a> Outline<'a> {
         Ok(())
     }
 
+    pub fn given_name(&self, id: Id, member: Option<u32>) -> Option<&str> {
+        self.names.get(&(id, member)).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
     pub fn name(&self, id: Id) -> String {
-        self.names.get(&id).filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| format!("%{id}"))
+        self.given_name(id, None).map_or_else(|| format!("%{id}"), Into::into)
     }
 
     /// The first operand of each such decoration, or 0 where it has none.

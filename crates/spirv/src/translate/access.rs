@@ -6,7 +6,6 @@ use warploom_ir::{Class, Space, Type, Value};
 
 use super::Translator;
 use super::pointer::{Buffer, Origin, Pointer};
-use super::values::Item;
 use crate::Bounds;
 use crate::binary::Instruction;
 use crate::emit::unsigned;
@@ -253,9 +252,5 @@ impl Translator<'_> {
         let bytes = e.int_by(IntOp::Sub, Type::U32, e.int_by(IntOp::Max, Type::U32, buffer.bytes, start), start);
         let ty = self.result_type(i, super::values::Kind::Integer)?;
         self.define_numbers(i, ty, [e.resize(ty, Type::U32, e.int_by(IntOp::Div, Type::U32, bytes, stride))])
-    }
-
-    pub(super) fn define_pointer(&mut self, i: Instruction, pointer: Pointer) {
-        self.frame.items.insert(i.id, Item::Pointer(pointer));
     }
 }

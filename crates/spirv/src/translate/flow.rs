@@ -3,6 +3,7 @@
 use rspirv::spirv::{LoopControl, NonsemanticShaderDebuginfo100Op as Debug, Op};
 use rustc_hash::FxHashMap;
 use warploom_ir::op::{Comparison, Special};
+use warploom_ir::source::Role;
 use warploom_ir::{BlockId, Edge, Flow, SourcePosition, Type, Value};
 
 use super::values::{Item, Kind};
@@ -63,9 +64,14 @@ impl Translator<'_> {
         self.e.spend(code.len());
         self.check_effort()?;
         self.kernel.callers.push(function);
-        let items = parameters.zip(arguments).map(|(&it, argument)| Ok((it.id, self.passed(it, argument)?)));
+        let items = parameters.clone().zip(arguments).map(|(&it, argument)| Ok((it.id, self.passed(it, argument)?)));
         let (items, location) = (items.collect::<Result<_>>()?, self.e.builder().location);
-        let caller = std::mem::replace(&mut self.frame, Frame { items, call: location.source });
+        let caller = std::mem::replace(&mut self.frame, Frame { items, call: location.source, start: code[0].number });
+        let scope = self.kernel.scopes.functions.entry(self.frame.start).or_default();
+        // glslang adds the parameters' types to a function's name.
+        scope.name = self.outline.name(function).split('(').next().unwrap_or_default().into();
+        scope.calls.extend((caller.start > 0).then_some(location.input_line));
+        parameters.for_each(|it| self.name_own(it.id, Role::Parameter));
         let (exit, result) = self.e.block(&self.ty(code[0].ty)?.classes()?);
         self.body(&code[first..], (exit, code[0].ty))?;
         self.frame = caller;

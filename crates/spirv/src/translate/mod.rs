@@ -8,6 +8,7 @@ mod flow;
 mod instructions;
 mod interface;
 mod library;
+mod naming;
 mod pointer;
 mod types;
 mod values;
@@ -20,13 +21,15 @@ pub use library::library_name;
 use std::rc::Rc;
 
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warploom_ir::{self as ir, BlockId, Flow, Function, PositionId};
 
 use crate::binary::{Id, Instruction};
 use crate::emit::{Emitter, edge};
 use crate::error::{OrInvalid, Result, invalid, require, unsupported};
 use crate::module::{EntryPoint, InstructionSet, Lines, Outline, Ty};
+use crate::program::Body;
+use crate::scopes::Scopes;
 use crate::{Bounds, optimise};
 use constants::Constant;
 use interface::Interface;
@@ -50,6 +53,8 @@ pub struct Translator<'a> {
     types: FxHashMap<Id, Rc<Ty>>,
     /// By the pointer's type, which may be declared ahead of what it points to.
     pointees: FxHashMap<Id, Rc<Ty>>,
+    signed_types: FxHashSet<Id>,
+    source_types: FxHashMap<Id, ir::source::SourceType>,
     constants: FxHashMap<Id, Constant>,
     /// The `OpVariable`s outside functions.
     declared: FxHashMap<Id, Instruction<'a>>,
@@ -79,6 +84,7 @@ struct Kernel {
     meetings: u32,
     /// How many constants and variables are waiting for those that they are made of.
     nesting: u32,
+    scopes: Scopes,
 }
 
 /// The state of one call.
@@ -86,6 +92,8 @@ struct Kernel {
 struct Frame {
     items: FxHashMap<Id, Item>,
     call: Option<PositionId>,
+    /// The number of the function's first instruction.
+    start: u32,
 }
 
 impl<'a> Translator<'a> {
@@ -103,6 +111,8 @@ impl<'a> Translator<'a> {
             e,
             types: FxHashMap::default(),
             pointees: FxHashMap::default(),
+            signed_types: FxHashSet::default(),
+            source_types: FxHashMap::default(),
             constants: FxHashMap::default(),
             declared: FxHashMap::default(),
             allocated: FxHashMap::default(),
@@ -169,7 +179,7 @@ impl<'a> Translator<'a> {
         entry: &EntryPoint,
         block: Option<[u32; 3]>,
         arguments: impl FnOnce(&mut Self) -> Result<Vec<Item>>,
-    ) -> Result<Function> {
+    ) -> Result<Body> {
         for mode in [ExecutionMode::DenormFlushToZero, ExecutionMode::RoundingModeRTZ] {
             self.outline.mode(entry.function, mode).map_or(Ok(()), |_| unsupported(format!("the mode {mode:?}")))?;
         }
@@ -191,8 +201,14 @@ impl<'a> Translator<'a> {
                 "{place} of the SPIR-V has an operand of the wrong type, or one that is not defined on every path"
             ))
         })?;
+        let named = function.clone();
+        function.registers.clear();
+        function
+            .blocks
+            .iter_mut()
+            .for_each(|block| block.instructions.retain(|it| !matches!(it.op, ir::op::Op::Name(_))));
         optimise::optimise(&mut function, &mut self.variables);
-        Ok(function)
+        Ok(Body { optimised: function, named, scopes: std::mem::take(&mut self.kernel.scopes) })
     }
 
     /// What is made there can be used anywhere in the kernel.

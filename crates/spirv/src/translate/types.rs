@@ -29,6 +29,7 @@ impl Translator<'_> {
     pub(super) fn declare_type(&mut self, i: Instruction) -> Result {
         let id = if i.op == Op::TypeForwardPointer { i.operand(0)? } else { i.id };
         let shape = self.shape(i)?;
+        self.signed_types.extend((i.op == Op::TypeInt && i.operands[1] != 0).then_some(id));
         let parts = match &shape {
             Shape::Vector(part, _) | Shape::Matrix(part, _) | Shape::Array { element: part, .. } => vec![part],
             Shape::Struct(members) => members.iter().map(|member| &member.ty).collect(),

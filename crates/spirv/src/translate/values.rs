@@ -60,6 +60,7 @@ impl Kind {
 impl<'a> Translator<'a> {
     pub(super) fn item(&mut self, id: Id) -> Result<Item> {
         self.check_effort()?;
+        self.kernel.scopes.first_uses.entry(id).or_insert(self.e.builder().location.input_line);
         let item = match self.frame.items.get(&id).or_else(|| self.kernel.globals.get(&id)) {
             Some(item) => item.clone(),
             None => self.global_item(id)?,

@@ -2,6 +2,7 @@
 
 use rspirv::spirv::{Decoration, StorageClass};
 use warploom_ir::op::{BarrierOp, Op, Symbol};
+use warploom_ir::source::Role;
 use warploom_ir::{Class, Local, Space, Type, Value, Variable, VariableId};
 
 use super::Translator;
@@ -48,12 +49,18 @@ impl Translator<'_> {
             class @ (Uniform | StorageBuffer | UniformConstant) => self.descriptor_variable(i, class)?,
             class => return unsupported(format!("a variable of the storage class {class:?}")),
         };
-        Ok(Item::Pointer(pointer))
+        let item = Item::Pointer(pointer);
+        let variables = self.name_variable(i.id, &item, Role::Local);
+        self.kernel.scopes.globals.extend(variables);
+        Ok(item)
     }
 
     pub(super) fn function_variable(&mut self, i: Instruction) -> Result {
         require(self.class_of(i)? == StorageClass::Function, "a function's variable needs the class Function")?;
-        self.local(i).map(|pointer| self.define_pointer(i, pointer))
+        let pointer = self.local(i)?;
+        self.frame.items.insert(i.id, Item::Pointer(pointer));
+        self.name_own(i.id, Role::Local);
+        Ok(())
     }
 
     fn local(&mut self, i: Instruction) -> Result<Pointer> {

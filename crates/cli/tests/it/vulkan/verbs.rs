@@ -82,3 +82,23 @@ fn the_debugger_stops_at_a_shaders_line() {
     ];
     converse(&Dispatch::program(), &arguments, &steps);
 }
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn the_debugger_shows_a_shaders_variables() {
+    let dispatch = Dispatch::glsl("named.comp").buffer(10..15);
+    let arguments = Vec::from_iter(dispatch.arguments().map(|argument| argument.to_str().unwrap()));
+    let steps = [
+        ("break named.comp:9", "Breakpoint 1"),
+        ("run", "return product;"),
+        ("print product", "-30"),
+        ("info args", "by = -3"),
+        ("print tile", "{11, 12, 13, 14}"),
+        ("print rest[2] + gl_LocalInvocationID.x", "13"),
+        ("backtrace", "scaled"),
+        ("up", "pair.both.y += scaled(i);"),
+        ("print pair", "{part = 0.5, both = {x = -1, y = 2}}"),
+        ("print i", "-3"),
+    ];
+    converse(&Dispatch::program(), &arguments, &steps);
+}
