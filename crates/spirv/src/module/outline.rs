@@ -148,7 +148,8 @@ impl InstructionSet {
         Ok(match name {
             "GLSL.std.450" => Self::Glsl,
             "OpenCL.std" => Self::OpenCl,
-            "NonSemantic.Shader.DebugInfo.100" => Self::ShaderDebugInfo,
+            // Later versions only add instructions.
+            _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => Self::ShaderDebugInfo,
             "OpenCL.DebugInfo.100" | "DebugInfo" | "SPIRV.debug" => Self::Ignored,
             _ if name.starts_with("NonSemantic.") => Self::Ignored,
             _ => return unsupported("this set of instructions"),

@@ -101,3 +101,11 @@ fn computing_in_32_bits_changes_no_value() {
     fs::write(&file, text + "}").unwrap();
     kernels("run", file, "").finish().prints("1 ran\nok\n");
 }
+
+#[test]
+#[ignore = "needs OpenCL: clang-19, libclc-19 and ocl-icd-opencl-dev"]
+fn the_compilers_own_faults_are_avoided() {
+    for options in ["", "-cl-opt-disable", "-cl-std=CL3.0"] {
+        kernels("run", "corners.cl", options).finish().prints("3 ran\nok\n");
+    }
+}

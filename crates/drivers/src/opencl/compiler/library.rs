@@ -9,6 +9,7 @@ pub const SOURCE: &str = concat!(
     include_str!("library/common.h"),
     include_str!("library/work_items.cl"),
     include_str!("library/arithmetic.cl"),
+    include_str!("library/rounding.cl"),
     include_str!("library/memory.cl"),
     include_str!("library/atomics.cl"),
     include_str!("library/sub_groups.cl"),

@@ -9,8 +9,10 @@ mod kernels;
 mod library;
 mod options;
 mod rewrite;
+mod short_masks;
 mod sources;
 mod store;
+mod triples;
 
 use std::path::Path;
 
@@ -115,6 +117,7 @@ impl<'a> Compiler<'a> {
         let kernels =
             kernels::describe(object).ok_or("clang has described the kernels in a way that is not understood")?;
         let input = byte_vectors::without_pair_parameters(&rewrite::for_code_generation(object, !kernels.is_empty()));
+        let input = short_masks::with_opaque_masks(&triples::with_padded_variables(&input));
         let level = if rewrite::is_optimised(object) { OPTIMISE } else { "-O0" };
         let generate = Vec::from_iter(GENERATE.split(' ').chain(level.split(' ')).map(String::from));
         let libraries = [&library::bitcode(self.clang, self.card.chip().warp_width)?, &self.clang.libclc];

@@ -42,3 +42,10 @@ OF_TWO(ulong, mul_hi, HIGH_PRODUCT("u64"))
     OF_THREE(T, mad_hi, (ulong)mul_hi(x, y) + z)                                          \
     OF_ONE(T, ctz, x == 0 ? 8 * sizeof x : sizeof x == 8 ? __builtin_ctzl(x) : __builtin_ctz(x))
 FOR_INTEGERS(MORE_INTEGER_FUNCTIONS)
+
+// libclc's lets a NaN through.
+#define CLAMP_BY_SCALARS(N, T) BUILTIN T##N clamp(T##N x, T y, T z) { return clamp(x, (T##N)y, (T##N)z); }
+#define CLAMP(T) \
+    OF_THREE(T, clamp, __builtin_elementwise_min(__builtin_elementwise_max(x, y), z)) FOR_LENGTHS(CLAMP_BY_SCALARS, T)
+CLAMP(float)
+CLAMP(double)
