@@ -154,6 +154,7 @@ impl Writer<'_> {
             (".shared", "tile", 8192),
             (".shared", "tile", 8192),
             (".local", "stack", 64),
+            ("", "other", 64),
             ("", "generic", 8192),
         ]);
         let scale = bytes * self.random.pick(&[1, 1, 1, 2, 3]);
@@ -178,6 +179,7 @@ impl Writer<'_> {
             _ => {}
         }
         let ty = self.random.pick(&["s32", "u32"]);
+        self.write("cvta.local.u64 other, stack");
         self.write(&format!("mov.u64 pointer, {base}; mad.wide.{ty} pointer, at, {scale}, pointer"));
         if self.random.below(8) == 0 {
             self.write("selp.b64 pointer, pointer, pointer, P; add.s64 other, pointer, 32; selp.b64 pointer, pointer, other, P");

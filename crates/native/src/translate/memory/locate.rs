@@ -130,6 +130,10 @@ impl Translator<'_> {
                 _ => return None,
             },
         };
+        // In the stack, one address is another place for each lane.
+        if stride == 0 && check.extent.access.space == Space::Generic && self.request.stack_bytes > 0 {
+            return None;
+        }
         let (stride, bytes, rise) = (stride as u32, check.extent.bytes, step * (self.known.segment - 1));
         let window = self.new_window(check, self.span(stride, bytes));
         Some(self.by_segment(check, stride, is_split(bases) || is_split(&starts), |this, quarter, site| {
