@@ -1,5 +1,7 @@
 //! Functions, their blocks and the branches between those. Every call is inlined.
 
+use std::collections::BTreeSet;
+
 use rspirv::spirv::{LoopControl, NonsemanticShaderDebuginfo100Op as Debug, Op};
 use rustc_hash::FxHashMap;
 use warploom_ir::op::{Comparison, Special};
@@ -22,12 +24,16 @@ struct Graph {
     /// By the labels at the ends of an edge: the id that each of the target's `OpPhi`s takes.
     passed: FxHashMap<(Id, Id), Vec<Id>>,
     current: Id,
+    /// The places of the blocks that are next to be translated.
+    reached: BTreeSet<usize>,
     /// By their merge blocks.
     loops: FxHashMap<Id, Loop>,
 }
 
 struct Block {
     start: BlockId,
+    /// Among the function's, until a branch reaches it.
+    place: Option<usize>,
     params: Vec<Value>,
     /// The types of its `OpPhi`s.
     phis: Vec<Id>,
@@ -82,21 +88,27 @@ impl Translator<'_> {
     }
 
     fn body(&mut self, code: &[Instruction], exit: Exit) -> Result {
-        let mut graph = Graph::default();
-        for block in code.chunk_by(|_, next| next.op != Op::Label) {
+        let (mut graph, blocks) = (Graph::default(), Vec::from_iter(code.chunk_by(|_, next| next.op != Op::Label)));
+        for block in &blocks {
             self.add_block(&mut graph, block).map_err(|error| block[0].blame(error))?;
         }
         self.e.jump(self.edge_to(&mut graph, code[0].id)?);
+        // Blocks should follow their dominators, but LLVM's need not. One that waits for a branch to it always does.
+        while let Some(place) = graph.reached.pop_first() {
+            self.block(&mut graph, blocks[place], exit)?;
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, graph: &mut Graph, code: &[Instruction], exit: Exit) -> Result {
         let mut is_open = false;
         for (place, &i) in code.iter().enumerate() {
             self.e.builder().location.input_line = i.number;
             let mut step = || match i.op {
                 _ if self.follow_lines(i)? => Ok(()),
-                _ if is_open == (i.op == Op::Label) => {
-                    invalid("a block must have one label first, and one branch last")
-                }
+                _ if is_open == (i.op == Op::Label) => invalid("it follows its block's branch"),
                 Op::FunctionCall => self.call(i),
-                _ => match self.control(&mut graph, i, exit)? {
+                _ => match self.control(graph, i, exit)? {
                     Some(stays_open) => {
                         is_open = stays_open;
                         Ok(())
@@ -106,7 +118,7 @@ impl Translator<'_> {
             };
             step().map_err(|error| self.blame(i, error))?;
         }
-        require(!is_open, "a function's last block does not end").map_err(|error| code[code.len() - 1].blame(error))
+        require(!is_open, "its block does not end with a branch").map_err(|error| code[code.len() - 1].blame(error))
     }
 
     fn blame(&self, i: Instruction, error: crate::Error) -> crate::Error {
@@ -115,7 +127,8 @@ impl Translator<'_> {
 
     fn add_block(&mut self, graph: &mut Graph, code: &[Instruction]) -> Result {
         let (label, (start, _)) = (code[0].id, self.e.block(&[]));
-        let mut block = Block { start, params: Vec::new(), phis: Vec::new(), within: None };
+        let mut block =
+            Block { start, place: Some(graph.blocks.len()), params: Vec::new(), phis: Vec::new(), within: None };
         for &phi in code.iter().filter(|it| it.op == Op::Phi) {
             let classes = self.ty(phi.ty)?.classes()?;
             let values = Vec::from_iter(classes.iter().map(|&class| self.e.builder().block_parameter(start, class)));
@@ -219,6 +232,7 @@ impl Translator<'_> {
         let within = graph.blocks.get(&graph.current).map_or(Some(0), |block| block.within);
         let block = graph.blocks.get_mut(&label).or_invalid("it branches to a block that is not in the function")?;
         block.within = block.within.or(within);
+        graph.reached.extend(block.place.take());
         let (mut way, ids) =
             (edge(block.start, &[]), graph.passed.get(&(graph.current, label)).map_or(&[][..], Vec::as_slice));
         require(ids.len() == block.phis.len(), "an OpPhi of its target has no value for this block")?;

@@ -52,7 +52,7 @@ fn wrong_code_is_refused_with_its_instruction() {
         ("", "%x = Load %uint %1", "it needs a pointer"),
         ("", "%x = AccessChain %to_word %b0 %1 %0", "past the last member"),
         ("", "Branch %nowhere; %end = Label", "not in the function"),
-        ("", "%late = Label", "one branch last"),
+        ("", "%late = Label", "does not end with a branch"),
         ("", "%x = FunctionCall %void %main", "cannot call itself"),
         ("%none = TypeArray %uint %0", "", "length cannot be 0"),
         ("", "Kill", "this instruction is not supported"),
@@ -64,6 +64,12 @@ fn wrong_code_is_refused_with_its_instruction() {
     ] {
         assert_refused(&shader(declarations, code), cause);
     }
+}
+
+#[test]
+fn blocks_may_come_before_their_dominators() {
+    let code = "Branch %first; %second = Label; Store %p0 %x; Branch %end; %first = Label; %x = Load %uint %p1; Branch %second";
+    assert!(translate(&shader("", &format!("{code}; %end = Label"))).is_ok());
 }
 
 #[test]

@@ -77,7 +77,7 @@ void integers(int own) {
     uint b = uint(a);
     EXPECT(a / 7 == a / n[7] && a / 16 == a / n[16] && a / 3 == a / n[3] && a % 10 == a % n[10] && a % 8 == a % n[8]);
     EXPECT(b / 7u == b / uint(n[7]) && b / 16u == b / uint(n[16]) && b % 255u == b % uint(n[255]) && b / 0xC0000000u == uint(b >= 0xC0000000u));
-    EXPECT(-n[7] / n[2] == -3 && -n[8] >> 1 == -4 && uint(-n[8]) >> 28 == 15u && sign(-n[9]) == -1 && abs(-n[9]) == 9);
+    EXPECT(-n[7] / n[2] == -3 && -n[8] >> n[33] == -4 && uint(-n[8]) >> 28 == 15u && sign(-n[9]) == -1 && abs(-n[9]) == 9);
     EXPECT(findLSB(n[40]) == 3 && findLSB(n[0]) == -1 && findMSB(n[40]) == 5 && findMSB(-n[41]) == 5 && bitCount(n[255]) == 8);
     EXPECT(bitfieldExtract(n[240], 4, 4) == -1 && bitfieldExtract(uint(n[240]), 5, n[2]) == 3u);
     EXPECT(bitfieldInsert(n[255], n[2], 2, 3) == 235 && bitfieldReverse(uint(n[1])) == 0x80000000u && clamp(-n[9], -2, 5) == -2);

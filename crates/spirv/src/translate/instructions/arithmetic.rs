@@ -102,7 +102,10 @@ impl Translator<'_> {
         require(bases.values.len() == amounts.values.len(), "its operands' lengths differ")?;
         let op = if i.op == Op::ShiftLeftLogical { IntOp::ShiftLeft } else { IntOp::ShiftRight };
         let ty = if i.op == Op::ShiftRightArithmetic { signed(bases.ty) } else { bases.ty };
-        let shifted = |(&base, &amount)| e.integer(op, ty, &[base, e.resize(Type::U32, amounts.ty, amount)]);
+        // SPIR-V leaves a larger amount open. WGSL says that it wraps, and its compilers count on the driver for that.
+        let wrapped =
+            |amount| e.int_by(IntOp::And, Type::U32, e.resize(Type::U32, amounts.ty, amount), (ty.bits() - 1).into());
+        let shifted = |(&base, &amount)| e.integer(op, ty, &[base, wrapped(amount)]);
         self.define_numbers(i, bases.ty, bases.values.iter().zip(&amounts.values).map(shifted))
     }
 }
