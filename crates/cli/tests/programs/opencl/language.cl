@@ -43,6 +43,8 @@ kernel void arithmetic(global int *values) {
     EXPECT(all(fabs(rsqrt((float3)(2 * two)) - 0.5f) < 1e-7f) && fabs(half_exp10(two) - 100) < 1e-3f);
     EXPECT(fabs(tgamma(2.5 * two) - 24) < 1e-12 && fabs(sin(1e6 * two) + 0.65571431556347) < 1e-12);
     EXPECT(mul_hi(LONG_MIN, (long)values[4]) == -2 && mad_hi(UINT_MAX, (uint)values[4], 5u) == 8);
+    EXPECT(isnan(ldexp(sqrt(-two), values[1])) && ldexp(two, -150) == 0x1p-149f && ldexp((double2)(two), 1022).y == 0x1p1023);
+    EXPECT(isnan(acospi(as_double(-(long)values[1]))) && acospi(-1.0 * values[1]) == 1);
     EXPECT(mad24(values[3], -4, 1) == -11 && convert_uchar_sat_rte(two * 200) == 255);
 }
 

@@ -28,6 +28,27 @@ OF_ONE(float, native_recip, native_divide(1.0f, x))
 OF_ONE(float, native_tan, native_divide(native_sin(x), native_cos(x)))
 OF_TWO(float, native_powr, native_exp2(y * native_log2(x)))
 
+// libclc's makes an infinity of a NaN. Steps down stop short of the subnormal numbers, so that only the last rounds.
+#define SCALING(T, BITS, MOST, DIGITS)                                                                 \
+    HELPER T scaled(T x, int n) { return x * as_##T((BITS)(n + MOST) << (DIGITS - 1)); }               \
+    BUILTIN T ldexp(T x, int n) {                                                                      \
+        _Pragma("unroll") for (int round = 0; round < 2; round++) {                                    \
+            int step = n > MOST ? MOST : n < 1 - MOST ? 1 - MOST + DIGITS : 0;                         \
+            x = scaled(x, step), n -= step;                                                            \
+        }                                                                                              \
+        return scaled(x, n > MOST ? MOST : n < 1 - MOST ? 1 - MOST : n);                               \
+    }                                                                                                  \
+    FOR_LENGTHS(VECTOR_SCALING, T)
+#define VECTOR_SCALING(N, T)                                                    \
+    BUILTIN T##N ldexp(T##N x, int##N n) EACH_ELEMENT(N, T, ldexp(x[i], n[i]))  \
+    BUILTIN T##N ldexp(T##N x, int n) EACH_ELEMENT(N, T, ldexp(x[i], n))
+SCALING(float, uint, 127, 24)
+SCALING(double, ulong, 1023, 53)
+
+// libclc's counts on fabs to clear the sign of a NaN, which PTX does not promise.
+BUILTIN double acos(double x);
+OF_ONE(double, acospi, acos(x) / M_PI)
+
 OF_TWO(int, mul24, __nvvm_mul24_i(x, y))
 OF_TWO(uint, mul24, __nvvm_mul24_ui(x, y))
 OF_THREE(int, mad24, (uint)mul24(x, y) + z)
