@@ -37,7 +37,7 @@ impl Preparation<'_> {
                     handle.get().map_err(|_| unusable("has been released"))?;
                     let memory = self.enqueue.memory(handle)?;
                     if let ArgumentKind::Image { writes: true, .. } = argument.kind {
-                        // The checker does not see which texels a kernel writes.
+                        // The checker follows texels for races, and not for whether they have values.
                         checking::checker().inspect(|checker| checker.count_as_written(memory.address()));
                     }
                     let bits = match &memory.image {
