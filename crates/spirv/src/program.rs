@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use warploom_ir::op::{Op, Symbol};
 use warploom_ir::source::{SourceScope, SourceVariable};
-use warploom_ir::{Bodies, Declaration, Function, FunctionId, KernelSignature, Module, Variable};
+use warploom_ir::{Bodies, Declaration, Function, FunctionId, KernelSignature, Module, RelocationTarget, Variable};
 
 use crate::Binary;
 use crate::error::{OrInvalid, Result};
@@ -31,7 +31,7 @@ struct Linked {
 /// A kernel calls the library's functions by the numbers in their names.
 pub fn link(
     binary: &Binary,
-    own_variables: Vec<Variable>,
+    mut own_variables: Vec<Variable>,
     kernels: Vec<Kernel>,
     library: Option<Module>,
 ) -> Result<Module> {
@@ -54,6 +54,11 @@ pub fn link(
         }
         functions.push(Declaration { name, kernel: Some(signature), address_taken: false });
         linked.bodies.push(body);
+    }
+    for relocation in own_variables.iter_mut().flat_map(|variable| &mut variable.relocations) {
+        if let RelocationTarget::Variable(target) = &mut relocation.target {
+            target.0 += variables.len() as u32;
+        }
     }
     variables.extend(own_variables);
     Ok(Module { variables, functions, bodies: Box::new(linked) })

@@ -10,6 +10,7 @@ mod interface;
 mod library;
 mod naming;
 mod pointer;
+mod program_scope;
 mod types;
 mod values;
 mod variables;
@@ -76,6 +77,8 @@ struct Kernel {
     /// The last block of the code that runs ahead of the entry point. It grows as variables are first used.
     prologue: Option<BlockId>,
     globals: FxHashMap<Id, Item>,
+    /// Those of the variables at program scope.
+    addresses: FxHashMap<ir::Value, ir::VariableId>,
     /// What the prologue has loaded from uniform buffers, by the base, the offset, the type and the count.
     uniforms: FxHashMap<(ir::Value, u64, ir::Type, usize), Vec<ir::Value>>,
     /// The functions that are being inlined.

@@ -11,7 +11,6 @@ use super::pointer::Pointer;
 use super::values::Item;
 use crate::binary::{Id, Instruction};
 use crate::error::{OrInvalid, Result, require, unsupported};
-use crate::module::Spacing;
 
 impl Translator<'_> {
     fn class_of(&self, variable: Instruction) -> Result<StorageClass> {
@@ -20,7 +19,7 @@ impl Translator<'_> {
         require(is_pointers, "a variable's storage class is not that of its type").map(|()| class)
     }
 
-    fn align_of(&self, variable: Instruction) -> Result<u64> {
+    pub(super) fn align_of(&self, variable: Instruction) -> Result<u64> {
         let asked = self.outline.decoration(variable.id, Decoration::Alignment).unwrap_or(1);
         require(asked.is_power_of_two() && asked <= 1 << 16, "an alignment is not a power of two up to 65536")?;
         Ok(self.pointee(variable.ty)?.align.max(asked.into()).max(4))
@@ -98,7 +97,7 @@ impl Translator<'_> {
     }
 
     /// Kernels of one module share it. Says whether it is new.
-    fn allocate_once(&mut self, i: Instruction, space: Space) -> Result<(VariableId, bool)> {
+    pub(super) fn allocate_once(&mut self, i: Instruction, space: Space) -> Result<(VariableId, bool)> {
         if let Some(&known) = self.allocated.get(&i.id) {
             return Ok((known, false));
         }
@@ -132,29 +131,7 @@ impl Translator<'_> {
         self.e.op(Op::Barrier(BarrierOp::Sync { aligned: true }), &[self.e.word(0); 2], &[]);
     }
 
-    fn is_zeros(&self, id: Id) -> bool {
+    pub(super) fn is_zeros(&self, id: Id) -> bool {
         self.constants.get(&id).is_some_and(|constant| matches!(constant.content, Content::Zeros))
-    }
-
-    /// One of OpenCL's, at program scope.
-    fn program_variable(&mut self, i: Instruction, class: StorageClass) -> Result<Pointer> {
-        let space = if class == StorageClass::UniformConstant { Space::Constant } else { Space::Global };
-        let (variable, is_new) = self.allocate_once(i, space)?;
-        if let Some(initial) = i.operand(1).ok().filter(|&initial| is_new && !self.is_zeros(initial)) {
-            let pointee = self.pointee(i.ty)?;
-            let Some(Content::Scalars(scalars)) = self.constants.get(&initial).map(|constant| &constant.content) else {
-                return unsupported("a variable at program scope that starts with an address in it");
-            };
-            require(self.constants[&initial].ty.matches(&pointee), "a variable starts with a value of another type")?;
-            let mut bytes = Vec::new();
-            for ((ty, offset), bits) in pointee.leaves(Spacing::default())?.into_iter().zip(scalars.iter()) {
-                let place = offset as usize..(offset + u64::from(ty.bytes())) as usize;
-                require(place.end as u64 <= pointee.size, "a variable's parts lie outside it")?;
-                bytes.resize(bytes.len().max(place.end), 0);
-                bytes[place].copy_from_slice(&bits.to_le_bytes()[..ty.bytes() as usize]);
-            }
-            self.variables[variable.index()].initial = bytes;
-        }
-        self.new_pointer(i.ty, self.address_of(variable, Class::Wide), self.align_of(i)?)
     }
 }

@@ -2,6 +2,7 @@
 #include "expect.h"
 
 constant int primes[] = {2, 3, 5, 7};
+constant struct { int number; constant char *name; constant int *prime; } named[] = {{1, "one", primes}, {2, "two", &primes[3]}};
 
 inline int twice(int x) { return 2 * x; }
 __attribute__((noinline)) int4 apart(int4 x, private int *sum) { return *sum = x.x + x.w, x.wzyx; }
@@ -14,6 +15,7 @@ kernel void spaces(global int *values, constant int *table, local int *first, lo
     barrier(CLK_LOCAL_MEM_FENCE);
     EXPECT(first[other] == other && second[other] == -other && own[other] == 2 * other);
     EXPECT(stack[i % 4] == primes[i % 4]);
+    EXPECT(named[values[1]].name[1] == 'w' && *named[values[1]].prime == 7 && named[values[1]].number == 2);
     int sum;
     EXPECT(apart(vload4(1, values), &sum).y == 6 && sum == 11);
 }
