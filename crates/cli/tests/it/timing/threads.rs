@@ -9,7 +9,10 @@ fn all_output(threads: u32, arguments: &[&str]) -> [String; 3] {
     let (folder, program) = (scratch(), Build::of("timing/meetings.cu").compile());
     let options = format!("--threads {threads} --set sm_count=12 --set gpc_count=2 --json saved.json");
     let outcome = profile(&options, program).args(arguments).current_dir(folder.path()).finish();
-    [outcome.stdout, outcome.stderr, fs::read_to_string(folder.path().join("saved.json")).unwrap()]
+    // The program and the command both write there, in no fixed order.
+    let mut said = Vec::from_iter(outcome.stderr.lines());
+    said.sort_unstable();
+    [outcome.stdout, said.join("\n"), fs::read_to_string(folder.path().join("saved.json")).unwrap()]
 }
 
 #[test]
