@@ -5,6 +5,7 @@ pub mod ffi;
 mod checking;
 pub mod cuda;
 mod device;
+mod kept_files;
 mod nvml;
 mod opencl;
 mod recording;

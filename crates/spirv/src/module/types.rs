@@ -63,8 +63,6 @@ pub struct Spacing {
 pub struct Image {
     /// `None` for one that only a fragment shader, or no shader yet, can use.
     pub geometry: Option<Geometry>,
-    /// Where each instruction does not say.
-    pub channel: Option<Type>,
     pub is_buffer: bool,
     pub reads: bool,
     pub writes: bool,

@@ -138,7 +138,9 @@ impl Translator<'_> {
             _ => None,
         };
         let geometry = dimensions.map(|(dimensions, cube)| Geometry { dimensions, cube, layered: layered != 0 });
-        Ok(Image { geometry, channel: self.ty(channel)?.number(), is_buffer, reads, writes })
+        // Each instruction says what it reads the channels as.
+        self.ty(channel)?;
+        Ok(Image { geometry, is_buffer, reads, writes })
     }
 
     /// The size, the alignment and the number of scalars.

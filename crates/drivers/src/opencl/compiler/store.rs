@@ -1,21 +1,16 @@
 //! Files that are kept between runs, each named after what it was made from.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use super::Outcome;
+pub use crate::kept_files::digest;
+use crate::kept_files::write_whole;
 
 /// The command sets it.
 const FOLDER_VARIABLE: &str = "WARPLOOM_OPENCL_CACHE";
-
-pub fn digest(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
-}
 
 pub fn folder() -> Outcome<&'static Path> {
     static FOLDER: LazyLock<io::Result<PathBuf>> =
@@ -37,16 +32,8 @@ pub fn made(kind: &str, key: impl Hash, make: impl FnOnce() -> Outcome<Vec<u8>>)
     Ok(file)
 }
 
-/// No other process sees a part of it.
 pub fn write(file: &Path, bytes: &[u8]) -> Outcome<()> {
-    let written = || {
-        let folder = file.parent().unwrap_or(file);
-        fs::create_dir_all(folder)?;
-        let mut partial = tempfile::NamedTempFile::new_in(folder)?;
-        partial.write_all(bytes)?;
-        partial.persist(file).map(drop).map_err(io::Error::from)
-    };
-    written().map_err(|error| unwritable(file, error))
+    write_whole(file, bytes, None).map_err(|error| unwritable(file, error))
 }
 
 fn unwritable(path: &Path, error: io::Error) -> String {

@@ -7,7 +7,7 @@ use warploom_ir::{Class, Type, Value};
 use crate::binary::{Id, Instruction};
 use crate::emit::signed;
 use crate::error::{OrInvalid, Result, invalid, require, unsupported};
-use crate::module::{Image, Shape};
+use crate::module::Shape;
 use crate::translate::Translator;
 use crate::translate::values::{Data, Kind, Numbers};
 
@@ -101,7 +101,7 @@ impl Translator<'_> {
                     e.op(Op::Image(ImageOp::TexelLoad(flat)), &[vec![handle], place].concat(), &[Class::Word; 4]);
                 return self.define_texel(i, &channels);
             }
-            _ => return self.sample(i, handle, image, geometry),
+            _ => return self.sample(i, handle, geometry),
         };
         self.define(i, values)
     }
@@ -141,7 +141,7 @@ impl Translator<'_> {
         Ok((ty, values))
     }
 
-    fn sample(&mut self, i: Instruction, handle: Value, image: Image, geometry: Geometry) -> Result {
+    fn sample(&mut self, i: Instruction, handle: Value, geometry: Geometry) -> Result {
         use SpirvOp::*;
         let e = self.e;
         let compare = matches!(i.op, ImageSampleDrefExplicitLod | ImageSampleProjDrefExplicitLod | ImageDrefGather);
@@ -168,7 +168,7 @@ impl Translator<'_> {
             ImageGather => Some(self.number(i.operand(2)?)? as u8),
             _ => (i.op == ImageDrefGather).then_some(0),
         };
-        let result = channel_type(self.ty(i.ty)?.number().or(image.channel).unwrap_or(Type::F32));
+        let result = channel_type(self.ty(i.ty)?.number().unwrap_or(Type::F32));
         let sample = |offsets: &[Value]| {
             let how = Sample { geometry, coordinate, result, level, offsets: !offsets.is_empty(), gather, compare };
             e.op(
