@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use warploom_engine::Fault;
+use warploom_raster::Sweep;
 
-use crate::{Comparison, Event, Fill, Launch, Transfer, Word};
+use crate::{Comparison, Draw, Event, Fill, Launch, Transfer, Word};
 
 /// It is told of its context's fault, if there has been one.
 pub type HostCall = Arc<dyn Fn(Option<&Fault>) + Send + Sync>;
@@ -15,6 +16,8 @@ pub type HostCall = Arc<dyn Fn(Option<&Fault>) + Send + Sync>;
 #[derive(Clone)]
 pub enum Command {
     Launch(Arc<Launch>),
+    Draw(Arc<Draw>),
+    Sweep(Arc<Sweep>),
     Copy(Arc<Transfer>),
     Fill(Fill),
     Store(Word),

@@ -50,6 +50,9 @@ impl Execution<'_> {
             Command::Wait(_) | Command::Hold(_) | Command::Claim(_) | Command::GiveUp(_) | Command::Nothing => {}
             _ if self.context.fault().is_some() => {}
             Command::Launch(launch) => self.launch(launch)?,
+            Command::Draw(_) | Command::Sweep(_) => {
+                return Err(Fault { kind: FaultKind::Internal, message: "drawing is not supported".into() });
+            }
             Command::Copy(transfer) => transfer.perform(device.memory()).map_err(memory_gone)?,
             Command::Fill(fill) => fill.perform(device.memory()).map_err(memory_gone)?,
             Command::Store(word) => word.store(device.memory()).map_err(memory_gone)?,

@@ -10,6 +10,7 @@ mod checking;
 mod command;
 mod context;
 mod device;
+mod draw;
 mod error;
 mod event;
 mod execute;
@@ -34,6 +35,7 @@ pub use checking::Checking;
 pub use command::{Batch, Command, HostCall, Step};
 pub use context::{Context, Limits};
 pub use device::{Cards, Console, Device};
+pub use draw::{Draw, Shader};
 pub use error::{Error, Limit, Result};
 pub use event::Event;
 pub use fill::Fill;
@@ -47,6 +49,7 @@ pub use stream::Stream;
 pub use transfer::{Layout, Region, Transfer};
 pub use view::BoundView;
 pub use warploom_engine::{Fault, FaultKind, image, memory};
+pub use warploom_raster as raster;
 pub use word::{Comparison, Word};
 
 /// The most host threads that a user may ask for.

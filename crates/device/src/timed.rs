@@ -45,6 +45,8 @@ pub(crate) fn work_of(device: &Device, command: &Command) -> Work {
         Command::Record(_) | Command::Store(_) | Command::Await(..) => delay(chip.timing.host.event_ns),
         Command::Call(_) => delay(2.0 * chip.timing.host.signal_ns),
         Command::Launch(_)
+        | Command::Draw(_)
+        | Command::Sweep(_)
         | Command::Wait(_)
         | Command::Hold(_)
         | Command::Claim(_)

@@ -12,6 +12,7 @@ pub mod op;
 pub mod passes;
 pub mod source;
 mod ssa;
+pub mod stage;
 mod tensor_map;
 mod types;
 mod validate;

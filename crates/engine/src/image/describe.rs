@@ -22,12 +22,14 @@ pub struct Image {
     pub cube: bool,
     /// Plain linear memory: it is fetched by index, and gives zero outside.
     pub buffer: bool,
+    /// Of each texel. Each has a slice of its own, so a layer has this many in a row.
+    pub samples: u32,
 }
 
 impl Image {
     /// One that is neither layered, a cube nor a buffer.
     pub fn new(format: Format, levels: Vec<Plane>) -> Self {
-        Self { format, swizzle: Swizzle::RGBA, levels, layered: false, cube: false, buffer: false }
+        Self { format, swizzle: Swizzle::RGBA, levels, layered: false, cube: false, buffer: false, samples: 1 }
     }
 
     /// The address of a texel by its column, its row, and its slice or layer. `None` if there is no such texel.

@@ -21,6 +21,8 @@ pub struct Sampler {
     pub level_bias: f32,
     pub min_level: f32,
     pub max_level: f32,
+    /// The most probes along a slanted footprint. Up to 1, filtering is isotropic.
+    pub anisotropy: f32,
     /// For lookups with a depth reference.
     pub depth_test: DepthTest,
 }

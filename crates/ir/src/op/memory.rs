@@ -131,6 +131,8 @@ pub enum Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CachePolicy {
     Default,
+    /// It is in a graphics stage's [packet](crate::stage), which a chip keeps to itself.
+    Packet,
     /// Nothing writes the data during the launch.
     ReadOnly,
     /// Goes past the first-level cache.

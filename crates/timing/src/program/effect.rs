@@ -179,6 +179,6 @@ fn is_cached(load: op::Access, keeps: Keeps) -> bool {
     match load.cache {
         CachePolicy::ReadOnly => may && keeps != Keeps::None,
         CachePolicy::Default | CachePolicy::Streaming => may && keeps == Keeps::All,
-        CachePolicy::SecondLevel | CachePolicy::Uncached => false,
+        CachePolicy::SecondLevel | CachePolicy::Uncached | CachePolicy::Packet => false,
     }
 }

@@ -1,0 +1,46 @@
+//! What a draw is told. It is plain data, and all addresses are the device's.
+
+mod geometry;
+mod output;
+mod target;
+
+pub use geometry::*;
+pub use output::*;
+pub use target::*;
+
+#[derive(Clone, Debug)]
+pub struct Draw {
+    pub source: Source,
+    pub setup: Setup,
+    pub sampling: Sampling,
+    /// Without a target there is no test.
+    pub depth: Option<Depth>,
+    pub stencil: Option<Stencil>,
+    /// By the location of the fragment stage's output.
+    pub colours: Vec<Option<Colour>>,
+    pub blend_constants: [f32; 4],
+    /// It takes the place of blending, for targets of integers and of normalised numbers other than sRGB.
+    pub logic: Option<Logic>,
+    /// The address of a `u64`, to which the samples that pass every test are added.
+    pub passed_samples: Option<u64>,
+    /// What shaders read as the view's index. The targets are that view's layers already.
+    pub view: u32,
+}
+
+/// The ROPs' work that needs no shader.
+#[derive(Clone, Debug)]
+pub enum Sweep {
+    /// Gives every sample the bits of a texel, as `Format::encode` makes them.
+    Clear { target: Target, area: Area, bits: u128 },
+    /// The area's corner goes to `corner` in the target that has one sample.
+    Resolve { from: Target, to: Target, area: Area, corner: [u32; 2], mode: Resolution },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// Of integers, the first sample.
+    Mean,
+    First,
+    Least,
+    Greatest,
+}
