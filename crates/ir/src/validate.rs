@@ -179,18 +179,14 @@ fn image_fits(op: ImageOp, args: &[Class], results: &[Class]) -> bool {
     let counted = match op {
         ImageOp::Sample(sample) => {
             let dimensions = usize::from(sample.geometry.dimensions);
-            let level = match sample.level {
-                Level::Base => 0,
-                Level::Explicit => 1,
-                Level::Gradient => 2 * dimensions,
-            };
             args.len()
                 == place(sample.geometry)
-                    + level
+                    + sample.level.arguments(sample.geometry.dimensions)
                     + usize::from(sample.offsets) * dimensions
                     + usize::from(sample.compare)
                 && results.len() == 4
         }
+        ImageOp::QueryLevel(geometry) => args.len() == place(geometry) && results.len() == 2,
         ImageOp::Query(_) => args.len() == 2 && results.len() == 1,
         ImageOp::SurfaceLoad(access) => args.len() == place(access.geometry) && vector(results.len()),
         ImageOp::SurfaceStore(access) => {

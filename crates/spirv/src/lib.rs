@@ -12,10 +12,12 @@ mod optimise;
 mod program;
 mod scopes;
 mod shader;
+mod stage;
 mod translate;
 
 pub use binary::Binary;
 pub use kernels::{Argument, ArgumentKind, Kernel, Program};
 pub use shader::*;
+pub use stage::*;
 pub use translate::{MATRIX_SHAPES, MatrixShape};
 pub use warploom_ir::TranslateError as Error;

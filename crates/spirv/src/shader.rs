@@ -90,27 +90,3 @@ pub fn compute_shader(binary: &Binary, options: &Options) -> Result<Shader> {
     let module = crate::program::link(binary, translator.variables, vec![(entry.name.clone(), signature, body)], None)?;
     Ok(Shader { module, block, push_constant_bytes, base_group, bindings, parameter_bytes })
 }
-
-/// What a graphics stage must know of the rest of its pipeline.
-pub struct Neighbours<'a> {
-    pub stage: ir::stage::Stage,
-    /// The inputs of the stage that follows, so stages are compiled from the last. Other varyings are dropped.
-    pub wanted: &'a [ir::stage::Word],
-    /// Of each patch that comes in.
-    pub patch_vertices: u32,
-    /// Of each pixel.
-    pub samples: u32,
-}
-
-pub struct StageShader {
-    /// Its only function is the kernel.
-    pub module: ir::Module,
-    pub layout: ir::stage::Layout,
-    /// They are the first of the parameters.
-    pub push_constant_bytes: u32,
-    pub bindings: Vec<Binding>,
-}
-
-pub fn stage_shader(_binary: &Binary, _options: &Options, _neighbours: &Neighbours) -> Result<StageShader> {
-    crate::error::unsupported("a graphics stage")
-}

@@ -1,6 +1,5 @@
 //! Texture and surface steps.
 
-use smallvec::{SmallVec, smallvec};
 use warploom_ir::op::ImageOp;
 
 use super::{Core, Outcome, each, trouble};
@@ -10,8 +9,7 @@ use crate::{FaultKind, image};
 impl Core<'_> {
     pub(super) fn image_op(&mut self, op: ImageOp, step: &General, lanes: u64) -> Outcome {
         let machine = self.run.machine;
-        let mut args: SmallVec<[u64; 16]> = smallvec![0; step.args.len() - 1];
-        let mut left = lanes;
+        let (together, mut left) = (lanes, lanes);
         while left != 0 {
             let (handle, lanes) = self.registers.leading_value(step.args[0], left);
             let Some(image::Named { view, sampler }) = machine.images.get(handle) else {
@@ -19,7 +17,8 @@ impl Core<'_> {
                 return trouble(FaultKind::IllegalAddress, lanes.trailing_zeros(), cause);
             };
             for lane in each(lanes) {
-                args.iter_mut().zip(&step.args[1..]).for_each(|(value, &arg)| *value = self.registers.get(arg, lane));
+                let get = |place: usize, lane| self.registers.get(step.args[place], lane);
+                let args = image::arguments(op, step.args.len(), lane, together, get);
                 if let Some(journal) = &mut self.stepping.journal
                     && let Some((address, size)) = image::written(op, &view.image, &args)
                     && let Ok(host) = machine.memory.translate(address, size, true)

@@ -2,6 +2,7 @@
 
 use std::slice::Iter;
 
+use smallvec::SmallVec;
 use warploom_ir::Type;
 use warploom_ir::op::{Geometry, ImageOp, ImageQuery, Level, Sample, SurfaceAccess};
 
@@ -10,7 +11,31 @@ use super::{Image, ImageError, Sampler, Texel, Texels, surface, texel};
 use crate::FaultKind;
 use crate::memory::{Memory, MemoryError};
 
-/// `args` is the IR's list without the handle. `results` is the number of elements that a `SurfaceLoad` reads.
+pub type Arguments = SmallVec<[u64; 16]>;
+
+/// The IR's list for one lane, without the handle, and then the gradients that the operation takes from its quad.
+/// `together` are the lanes that take part, and `get` gives an argument of a lane by its place in the whole list.
+pub fn arguments(op: ImageOp, count: usize, lane: u32, together: u64, get: impl Fn(usize, u32) -> u64) -> Arguments {
+    let mut args = Arguments::from_iter((1..count).map(|place| get(place, lane)));
+    let Some(geometry) = op.differenced() else { return args };
+    for pair in quad_pairs(lane, together) {
+        for place in (1 + usize::from(geometry.layered)..).take(geometry.dimensions.into()) {
+            let ends = pair.map(|pair| pair.map(|lane| f32::from_bits(get(place, lane) as u32)));
+            args.push(ends.map_or(0.0, |[from, to]| to - from).to_bits().into());
+        }
+    }
+    args
+}
+
+/// The lanes whose differences are a quad's gradients along x and y.
+pub(super) fn quad_pairs(lane: u32, together: u64) -> [Option<[u32; 2]>; 2] {
+    [(1, 2), (2, 1)].map(|(along, across)| {
+        let mut pairs = [lane & !3, lane & !3 | across].into_iter().map(|first| [first, first | along]);
+        pairs.find(|pair| pair.iter().all(|lane| together >> lane & 1 != 0))
+    })
+}
+
+/// `args` are as [`arguments`] gives them. `results` is the number of elements that a `SurfaceLoad` reads.
 pub fn execute(
     op: ImageOp,
     (image, sampler): (&Image, Option<&Sampler>),
@@ -47,7 +72,14 @@ pub fn execute(
         (ImageOp::Sample(how), None) if how.coordinate != Type::F32 && how.gather.is_none() => {
             Ok(read(image, memory, touch(locate_whole(image, &lookup(how, &mut args))))?.map(u64::from))
         }
-        (ImageOp::Sample(_), None) => {
+        (ImageOp::QueryLevel(geometry), Some(sampler)) => {
+            let (level, ty) = (Level::Implicit { biased: false, bounded: false }, Type::F32);
+            let how =
+                Sample { geometry, coordinate: ty, result: ty, level, offsets: false, gather: None, compare: false };
+            let [level, detail] = Texture { image, sampler, memory, touched }.levels(&lookup(how, &mut args));
+            Ok([level, detail, 0.0, 0.0].map(|level| level.to_bits().into()))
+        }
+        (ImageOp::Sample(_) | ImageOp::QueryLevel(_), None) => {
             misused("a texture fetch was given the handle of a surface, which has no sampler")
         }
         (ImageOp::TexelLoad(geometry), _) => {
@@ -126,14 +158,27 @@ fn lookup(how: Sample, args: &mut Iter<u64>) -> Lookup {
     };
     let layer = if how.geometry.layered { word(args) } else { 0 };
     let position = vector(args, how.coordinate);
-    let detail = match how.level {
+    let (mut bias, mut least_level) = (0.0, f64::NEG_INFINITY);
+    let mut detail = match how.level {
         Level::Base => Detail::Level(0.0),
         Level::Explicit => Detail::Level(number(args, how.coordinate)),
-        Level::Gradient => Detail::Gradients([vector(args, Type::F32), vector(args, Type::F32)]),
+        Level::Gradient | Level::BoundedGradient => {
+            Detail::Gradients([vector(args, Type::F32), vector(args, Type::F32)])
+        }
+        Level::Implicit { .. } => Detail::Level(0.0),
     };
+    if let Level::Implicit { biased: true, .. } = how.level {
+        bias = number(args, Type::F32);
+    }
+    if let Level::Implicit { bounded: true, .. } | Level::BoundedGradient = how.level {
+        least_level = number(args, Type::F32);
+    }
     let offset = if how.offsets { vector(args, Type::S32).map(|steps| steps as i64) } else { [0; 3] };
     let depth_reference = how.compare.then(|| f32::from_bits(word(args)));
-    Lookup { dimensions, cube: how.geometry.cube, layer, position, detail, offset, depth_reference }
+    if let Level::Implicit { .. } = how.level {
+        detail = Detail::Gradients([vector(args, Type::F32), vector(args, Type::F32)]);
+    }
+    Lookup { dimensions, cube: how.geometry.cube, layer, position, detail, bias, least_level, offset, depth_reference }
 }
 
 fn query(what: ImageQuery, image: &Image, sampler: Option<&Sampler>, level: u32) -> u32 {
@@ -142,10 +187,10 @@ fn query(what: ImageQuery, image: &Image, sampler: Option<&Sampler>, level: u32)
         ImageQuery::Width => extent[0],
         ImageQuery::Height => extent[1],
         ImageQuery::Depth => extent[2],
-        ImageQuery::Layers if image.layered => extent[2] / if image.cube { 6 } else { 1 },
+        ImageQuery::Layers if image.layered => extent[2] / if image.cube { 6 } else { image.samples },
         ImageQuery::Layers => 0,
         ImageQuery::Levels => image.levels.len() as u32,
-        ImageQuery::Samples => 1,
+        ImageQuery::Samples => image.samples,
         ImageQuery::NormalizedCoordinates => sampler.is_some_and(|sampler| sampler.normalized_coordinates).into(),
     }
 }

@@ -12,7 +12,7 @@ mod tests;
 mod texel;
 
 pub use describe::*;
-pub use execute::{execute, written};
+pub use execute::{Arguments, arguments, execute, written};
 pub use format::*;
 pub use sampler::*;
 pub use texel::Texel;

@@ -23,6 +23,9 @@ pub struct Lookup {
     pub layer: u32,
     pub position: [f64; 3],
     pub detail: Detail,
+    /// Added to the sampler's.
+    pub bias: f64,
+    pub least_level: f64,
     /// In texels.
     pub offset: [i64; 3],
     /// Each texel becomes 1 or 0, as this passes the sampler's test against it.
@@ -72,6 +75,14 @@ impl Texture<'_> {
         Ok([at(0, 1)?, at(1, 1)?, at(1, 0)?, at(0, 0)?])
     }
 
+    /// The level that would be read, and the level of detail before any clamp.
+    pub fn levels(&self, lookup: &Lookup) -> [f32; 2] {
+        let lookup = &self.flatten(lookup);
+        let level = self.level(self.detail(lookup));
+        let is_blended = self.sampler.level_filter == Filter::Linear;
+        [if is_blended { level as f32 } else { floor(level + 0.5) as f32 }, self.biased_detail(lookup) as f32]
+    }
+
     fn flatten(&self, lookup: &Lookup) -> Lookup {
         if lookup.cube { cube::project(lookup, self.image.levels[0].extent[2] / 6) } else { *lookup }
     }
@@ -89,6 +100,11 @@ impl Texture<'_> {
 
     /// The level of detail, within what the sampler allows.
     fn detail(&self, lookup: &Lookup) -> f64 {
+        let Sampler { min_level, max_level, .. } = *self.sampler;
+        self.biased_detail(lookup).max(min_level.into()).max(lookup.least_level).min(max_level.into())
+    }
+
+    fn biased_detail(&self, lookup: &Lookup) -> f64 {
         let asked = match lookup.detail {
             Detail::Level(level) => level,
             Detail::Gradients(gradients) => {
@@ -97,8 +113,7 @@ impl Texture<'_> {
                 libm::log2(along_x.max(along_y)) / 2.0
             }
         };
-        let Sampler { level_bias, min_level, max_level, .. } = *self.sampler;
-        (asked + f64::from(level_bias)).max(min_level.into()).min(max_level.into())
+        asked + f64::from(self.sampler.level_bias) + lookup.bias
     }
 
     /// Within the levels that the image has.

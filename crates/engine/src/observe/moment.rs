@@ -141,15 +141,15 @@ impl Moment<'_> {
     /// The size and the addresses of the texels that one lane will touch. `None` if it will fault, and for a view with
     /// a sampler of its own: CUDA's textures are not checked.
     pub fn texels(&self, op: ImageOp, args: &[Value], lane: u32) -> Option<(u64, Vec<u64>)> {
-        let (machine, args) = (self.core.run.machine, Vec::from_iter(args.iter().map(|&arg| self.value(arg, lane))));
-        let image::Named { view, sampler } =
-            machine.images.get(args[0]).filter(|named| named.view.sampler.is_none())?;
+        let (machine, get) = (self.core.run.machine, |place: usize, lane| self.value(args[place], lane));
+        let (handle, args) = (get(0, lane), image::arguments(op, args.len(), lane, self.lanes(), get));
+        let image::Named { view, sampler } = machine.images.get(handle).filter(|named| named.view.sampler.is_none())?;
         let touched = image::Texels::default();
         if op.writes() {
-            touched.borrow_mut().push(image::written(op, &view.image, &args[1..])?.0);
+            touched.borrow_mut().push(image::written(op, &view.image, &args)?.0);
         } else {
             // Memory that is gone ends it at the texel that the observer should hear of.
-            image::execute(op, (&view.image, sampler.as_ref()), &machine.memory, &args[1..], 4, Some(&touched)).ok();
+            image::execute(op, (&view.image, sampler.as_ref()), &machine.memory, &args, 4, Some(&touched)).ok();
         }
         Some((view.image.format.texel_bytes().into(), touched.into_inner()))
     }

@@ -14,6 +14,9 @@ pub enum ImageOp {
     Sample(Sample),
     /// `(handle, level) -> Word`
     Query(ImageQuery),
+    /// `(handle, coordinates…) -> two F32s`: the level that [`Level::Implicit`] would read, and its level of detail
+    /// before any clamp. The geometry is not layered.
+    QueryLevel(Geometry),
     /// `(handle, layer if layered, coordinates…) -> 1, 2 or 4 elements`, which are `Wide` for `U64`.
     SurfaceLoad(SurfaceAccess),
     /// `(handle, layer if layered, coordinates…, elements…)`
@@ -32,6 +35,16 @@ pub enum ImageOp {
 impl ImageOp {
     pub fn writes(self) -> bool {
         matches!(self, Self::SurfaceStore(_) | Self::SurfaceReduce(..) | Self::TexelStore(_))
+    }
+
+    /// If it takes the differences of its coordinates within a quad.
+    pub fn differenced(self) -> Option<Geometry> {
+        match self {
+            Self::Sample(Sample { geometry, level: Level::Implicit { .. }, .. }) | Self::QueryLevel(geometry) => {
+                Some(geometry)
+            }
+            _ => None,
+        }
     }
 }
 
@@ -66,6 +79,27 @@ pub enum Level {
     Explicit,
     /// The `F32` derivatives of each coordinate along x, then those along y.
     Gradient,
+    /// As `Gradient`, and then the least level of detail.
+    BoundedGradient,
+    /// An `F32` bias if `biased`, then the least level of detail if `bounded`. The gradients are the differences along
+    /// the first row and the first column of the lane's [quad](crate::stage). Where a lane of that does not take part,
+    /// the other row or column serves, and failing that the gradient is 0.
+    Implicit {
+        biased: bool,
+        bounded: bool,
+    },
+}
+
+impl Level {
+    pub fn arguments(self, dimensions: u8) -> usize {
+        match self {
+            Self::Base => 0,
+            Self::Explicit => 1,
+            Self::Gradient => 2 * usize::from(dimensions),
+            Self::BoundedGradient => 2 * usize::from(dimensions) + 1,
+            Self::Implicit { biased, bounded } => usize::from(biased) + usize::from(bounded),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -24,7 +24,11 @@ impl Selector<'_> {
             // These chips are always told the level.
             sources.push(self.in_register(Operand::LITERAL));
         }
-        let name = if matches!(op, ImageOp::Sample(_) | ImageOp::Query(_)) { "TEX" } else { "SURFACE" };
+        let name = if matches!(op, ImageOp::Sample(_) | ImageOp::Query(_) | ImageOp::QueryLevel(_)) {
+            "TEX"
+        } else {
+            "SURFACE"
+        };
         self.finish(name, Kind::Effect, &sources, instruction);
     }
 }

@@ -30,6 +30,8 @@ pub struct EntryPoint {
     pub name: String,
     pub model: Option<ExecutionModel>,
     pub function: Id,
+    /// Its inputs and outputs, and in later versions all its other variables too.
+    pub interface: Vec<Id>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,6 +86,7 @@ impl<'a> Outline<'a> {
                 name: instruction.string(2).0,
                 model: ExecutionModel::from_u32(first?),
                 function: instruction.operand(1)?,
+                interface: instruction.string(2).1.to_vec(),
             }),
             Op::ExecutionMode | Op::ExecutionModeId => self.modes.entry(first?).or_default().push(instruction),
             Op::Name => _ = self.names.insert((first?, None), instruction.string(1).0),

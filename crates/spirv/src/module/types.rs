@@ -61,9 +61,12 @@ pub struct Spacing {
 
 #[derive(Clone, Copy)]
 pub struct Image {
-    /// `None` for one that only a fragment shader, or no shader yet, can use.
+    /// `None` for a dimensionality that is not supported.
     pub geometry: Option<Geometry>,
     pub is_buffer: bool,
+    pub is_multisampled: bool,
+    /// It is read at the fragment's own pixel.
+    pub is_attachment: bool,
     pub reads: bool,
     pub writes: bool,
 }

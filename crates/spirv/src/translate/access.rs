@@ -78,6 +78,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn load_leaves(&mut self, pointer: &Pointer, leaves: &[(Type, u64)]) -> Result<Vec<Value>> {
+        if let Origin::Record(varying) = pointer.origin {
+            return self.load_record(pointer, varying, leaves);
+        }
         let (e, mut values) = (self.e, Vec::new());
         for run in self.runs(pointer, leaves) {
             values.extend(match pointer.origin {
@@ -114,7 +117,12 @@ impl Translator<'_> {
     }
 
     pub(super) fn store(&mut self, pointer: &Pointer, values: &[Value]) -> Result {
-        self.store_leaves(pointer, &pointer.pointee.leaves(pointer.spacing)?, values)
+        let leaves = pointer.pointee.leaves(pointer.spacing)?;
+        if let Origin::Record(varying) = pointer.origin {
+            return self.store_record(pointer, varying, &leaves, values);
+        }
+        self.note_store(pointer, &leaves);
+        self.store_leaves(pointer, &leaves, values)
     }
 
     pub(super) fn store_leaves(&self, pointer: &Pointer, leaves: &[(Type, u64)], values: &[Value]) -> Result {
@@ -153,7 +161,7 @@ impl Translator<'_> {
         let op = op(access);
         let address = self.add(self.sum_of_terms(pointer, pointer.base), offset.wrapping_sub(near as u64));
         let make = || e.op(Op::Memory(op), &[&[address], operands].concat(), &results).to_vec();
-        match pointer.origin {
+        let checked = || match pointer.origin {
             Origin::Texel => {
                 e.either(e.compare_to(Comparison::Ne, Type::U64, pointer.base, 0), make, || e.zeros(&results))
             }
@@ -168,7 +176,9 @@ impl Translator<'_> {
                 })
             }
             _ => make(),
-        }
+        };
+        let writes_memory = pointer.space == Space::Global && !matches!(op, MemoryOp::Load(_));
+        if writes_memory { self.unless_helper(&results, checked) } else { checked() }
     }
 
     /// All but the last comparison is the same for a whole launch.

@@ -206,6 +206,7 @@ impl Translator<'_> {
                 let within = graph.blocks[&graph.current].within.unwrap_or(0);
                 e.jump(self.leaving(graph, within, edge(exit, &values)));
             }
+            Op::Kill | Op::TerminateInvocation => self.kill()?,
             Op::Unreachable => e.builder().terminate(Flow::Trap, &[], &[]),
             _ => return Ok(None),
         }

@@ -11,6 +11,7 @@ mod library;
 mod naming;
 mod pointer;
 mod program_scope;
+mod stage;
 mod types;
 mod values;
 mod variables;
@@ -18,6 +19,7 @@ mod variables;
 pub use instructions::{MATRIX_SHAPES, MatrixShape};
 
 pub use library::library_name;
+pub use stage::{Row, Rows, packet_access};
 
 use std::rc::Rc;
 
@@ -64,6 +66,8 @@ pub struct Translator<'a> {
     pub variables: Vec<ir::Variable>,
     pub interface: Interface,
     pub library: library::Library,
+    /// `None` unless the kernel is a graphics stage's.
+    pub packet: Option<stage::Packet>,
     kernel: Kernel,
     frame: Frame,
 }
@@ -122,6 +126,7 @@ impl<'a> Translator<'a> {
             variables: Vec::new(),
             interface: Interface::default(),
             library: library::Library::default(),
+            packet: None,
             kernel: Kernel::default(),
             frame: Frame::default(),
         };
@@ -191,8 +196,14 @@ impl<'a> Translator<'a> {
         let is_precise = self.outline.mode(entry.function, ExecutionMode::ContractionOff).is_some();
         self.kernel = Kernel { block, is_precise, prologue: Some(Function::ENTRY), ..Kernel::default() };
         e.switch_to(start);
+        if self.packet.is_some() {
+            self.in_prologue(|t| t.open_packet(entry))?;
+        }
         let arguments = arguments(self)?;
         self.inline(entry.function, arguments)?;
+        if self.packet.is_some() {
+            self.close_packet()?;
+        }
         e.builder().terminate(Flow::Return, &[], &[]);
         e.switch_to(self.kernel.prologue.unwrap_or(Function::ENTRY));
         e.jump(edge(start, &[]));

@@ -41,6 +41,8 @@ pub enum Origin {
     Buffer(Buffer),
     /// It is null outside its image.
     Texel,
+    /// It points into that one of a stage's variables, which lies in a patch's record.
+    Record(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +95,7 @@ impl Translator<'_> {
     pub(super) fn space_of(&self, class: StorageClass) -> Result<Space> {
         use StorageClass::*;
         Ok(match class {
-            Function | Private | Input => Space::Local,
+            Function | Private | Input | Output => Space::Local,
             Workgroup => Space::Shared,
             Generic => Space::Generic,
             UniformConstant | PushConstant if !self.outline.is_physical => Space::Param,
@@ -136,6 +138,7 @@ impl Translator<'_> {
         let whole = |start| self.add(self.sum_of_terms(pointer, start), pointer.constant);
         let values = match pointer.origin {
             Origin::Descriptors(_) => return unsupported("a variable pointer to an array of buffers"),
+            Origin::Record(_) => return unsupported("a variable pointer to what a patch shares"),
             Origin::Buffer(buffer) => vec![pointer.base, whole(e.word(0)), buffer.bytes],
             _ => vec![e.resize(Type::U64, self.address_type(pointer.base), whole(pointer.base))],
         };

@@ -129,10 +129,10 @@ impl Translator<'_> {
         let (is_buffer, access) =
             (dimensions == Dim::DimBuffer as u32, i.operand(7).ok().and_then(AccessQualifier::from_u32));
         let (reads, writes) = (access != Some(AccessQualifier::WriteOnly), access != Some(AccessQualifier::ReadOnly));
+        let is_attachment = dimensions == Dim::DimSubpassData as u32;
         let dimensions = match Dim::from_u32(dimensions).or_invalid("its dimensionality is unknown")? {
-            _ if multisampled != 0 => None,
             Dim::Dim1D | Dim::DimBuffer => Some((1, false)),
-            Dim::Dim2D | Dim::DimRect => Some((2, false)),
+            Dim::Dim2D | Dim::DimRect | Dim::DimSubpassData => Some((2, false)),
             Dim::Dim3D => Some((3, false)),
             Dim::DimCube => Some((3, true)),
             _ => None,
@@ -140,7 +140,7 @@ impl Translator<'_> {
         let geometry = dimensions.map(|(dimensions, cube)| Geometry { dimensions, cube, layered: layered != 0 });
         // Each instruction says what it reads the channels as.
         self.ty(channel)?;
-        Ok(Image { geometry, is_buffer, reads, writes })
+        Ok(Image { geometry, is_buffer, is_multisampled: multisampled != 0, is_attachment, reads, writes })
     }
 
     /// The size, the alignment and the number of scalars.

@@ -35,11 +35,8 @@ impl Translator<'_> {
         use StorageClass::*;
         let pointer = match self.class_of(i)? {
             Private => self.local(i)?,
-            Input => {
-                let (pointer, values) = (self.local(i)?, self.builtin(i)?);
-                self.store(&pointer, &values)?;
-                pointer
-            }
+            class @ (Input | Output) if self.packet.is_some() => self.stage_variable(i, class == Output)?,
+            Input => self.builtin_variable(i)?,
             Workgroup => self.shared(i)?,
             class @ (CrossWorkgroup | UniformConstant) if self.outline.is_physical => {
                 self.program_variable(i, class)?
@@ -62,7 +59,12 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn local(&mut self, i: Instruction) -> Result<Pointer> {
+    pub(super) fn builtin_variable(&mut self, i: Instruction) -> Result<Pointer> {
+        let (pointer, values) = (self.local(i)?, self.builtin(i)?);
+        self.store(&pointer, &values).map(|()| pointer)
+    }
+
+    pub(super) fn local(&mut self, i: Instruction) -> Result<Pointer> {
         let (pointee, align) = (self.pointee(i.ty)?, self.align_of(i)?);
         let pointer = self.new_pointer(i.ty, self.stack_space(self.outline.name(i.id), pointee.size, align), align)?;
         if let Ok(initial) = i.operand(1) {

@@ -55,7 +55,7 @@ fn wrong_code_is_refused_with_its_instruction() {
         ("", "%late = Label", "does not end with a branch"),
         ("", "%x = FunctionCall %void %main", "cannot call itself"),
         ("%none = TypeArray %uint %0", "", "length cannot be 0"),
-        ("", "Kill", "this instruction is not supported"),
+        ("", "Kill", "it is only for a fragment shader"),
         (
             "%yes = ConstantTrue %bool",
             "BranchConditional %yes %a %b; %a = Label; %x = Load %uint %p0; Branch %b; %b = Label; Store %p0 %x",

@@ -69,11 +69,7 @@ pub fn sample<'a>(t: &mut Translator<'a>, i: &mut Instruction<'a>) -> Result<()>
     let coordinate = i.ty(&[&[Ty::F32], if gather.is_some() || geometry.cube { &[] } else { &[Ty::S32] }])?;
     i.require(if result == Ty::F16x2 { "v2" } else { "v4" })?;
 
-    let level_count = match level {
-        Level::Base => 0,
-        Level::Explicit => 1,
-        Level::Gradient => 2,
-    };
+    let level_count = level.arguments(1);
     let operands = i.counted_operands(2 + level_count, 4 + level_count)?;
     let (levels, extras) = operands[2..].split_at(level_count);
     let dimensions = usize::from(geometry.dimensions);

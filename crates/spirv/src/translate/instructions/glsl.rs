@@ -90,6 +90,7 @@ impl<'a> Translator<'a> {
             UnpackSnorm4x8 | UnpackUnorm4x8 | UnpackSnorm2x16 | UnpackUnorm2x16 | UnpackHalf2x16 | UnpackDouble2x32 => {
                 self.unpack(op, i)
             }
+            InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => self.interpolate(op, i),
             _ => unsupported(format!("GLSL.std.450's {op:?}")),
         }
     }

@@ -9,10 +9,12 @@ mod glsl;
 mod image;
 mod linear;
 mod opencl;
+mod sample;
 mod subgroup;
 mod synchronise;
 
 pub use cooperative::{MATRIX_SHAPES, MatrixShape};
+pub use subgroup::Team;
 
 use rspirv::spirv::{Decoration, Op, OpenclStd100Op};
 
@@ -61,6 +63,10 @@ impl Translator<'_> {
             | ImageSampleDrefExplicitLod
             | ImageSampleProjExplicitLod
             | ImageSampleProjDrefExplicitLod
+            | ImageSampleImplicitLod
+            | ImageSampleDrefImplicitLod
+            | ImageSampleProjImplicitLod
+            | ImageSampleProjDrefImplicitLod
             | ImageFetch
             | ImageGather
             | ImageDrefGather
@@ -71,7 +77,13 @@ impl Translator<'_> {
             | ImageQuerySizeLod
             | ImageQueryOrder
             | ImageQueryFormat
+            | ImageQueryLod
+            | ImageQuerySamples
             | ImageQueryLevels => self.image_operation(i),
+            DPdx | DPdy | Fwidth | DPdxFine | DPdyFine | FwidthFine | DPdxCoarse | DPdyCoarse | FwidthCoarse => {
+                self.derivative(i)
+            }
+            DemoteToHelperInvocation | IsHelperInvocationEXT => self.helper_operation(i),
             CooperativeMatrixLoadKHR | CooperativeMatrixStoreKHR => self.move_matrix(i),
             CooperativeMatrixMulAddKHR => self.multiply_matrices(i),
             op if (GroupNonUniformElect as u32..=GroupNonUniformQuadSwap as u32).contains(&(op as u32)) => {

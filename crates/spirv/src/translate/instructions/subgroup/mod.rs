@@ -16,12 +16,12 @@ const HIGHEST: IntOp = IntOp::FindHighest { shift_amount: false };
 
 /// The lanes that take part in an operation.
 #[derive(Clone, Copy)]
-struct Team<'e> {
-    e: &'e Emitter,
+pub struct Team<'e> {
+    pub e: &'e Emitter,
     lanes: u32,
     /// That of masks.
-    ty: Type,
-    members: Value,
+    pub ty: Type,
+    pub members: Value,
 }
 
 impl Team<'_> {
@@ -38,7 +38,7 @@ impl Team<'_> {
     }
 
     /// Of a value of any class.
-    fn shuffle(self, mode: ShuffleMode, value: Value, lane: Value) -> Value {
+    pub fn shuffle(self, mode: ShuffleMode, value: Value, lane: Value) -> Value {
         let (e, last) = (self.e, if mode == ShuffleMode::Up { 0 } else { self.lanes - 1 });
         let word =
             |word| self.meet(Collective::Shuffle(mode), &[word, lane, e.word(last)], &[Class::Word, Class::Pred])[0];
@@ -53,11 +53,11 @@ impl Team<'_> {
         self.e.int(IntOp::LeadingZeros, self.ty, &[self.e.int(IntOp::ReverseBits, self.ty, &[mask])])
     }
 
-    fn among(self, mask: Value, others: Value) -> Value {
+    pub fn among(self, mask: Value, others: Value) -> Value {
         self.e.int(IntOp::And, self.ty, &[mask, others])
     }
 
-    fn has(self, mask: Value, lane: Value) -> Value {
+    pub fn has(self, mask: Value, lane: Value) -> Value {
         let shifted = self.e.int(IntOp::ShiftRight, self.ty, &[mask, lane]);
         self.e.compare_to(Comparison::Ne, self.ty, self.e.int_by(IntOp::And, self.ty, shifted, 1), 0)
     }
@@ -69,7 +69,7 @@ impl<'a> Translator<'a> {
         self.e.op(Op::Special(Special::ActiveLanes), &[], &[self.mask_type().class()])[0]
     }
 
-    fn team(&mut self) -> Team<'a> {
+    pub(in crate::translate) fn team(&mut self) -> Team<'a> {
         Team { e: self.e, lanes: self.settings.lanes, ty: self.mask_type(), members: self.active_lanes() }
     }
 
