@@ -29,12 +29,14 @@ struct Resource {
     Resource(VkBufferView view) : texels(view) {}
 };
 
-// A shader with one set, in which binding i has the ith type, and 128 bytes of push constants.
+// It has one set, in which binding i has the ith type, and 128 bytes of push constants.
 struct Pipeline {
     VkPipeline handle;
     VkPipelineLayout layout;
     VkDescriptorSetLayout set_layout;
     std::vector<VkDescriptorType> types;
+    VkPipelineBindPoint point = VK_PIPELINE_BIND_POINT_COMPUTE;
+    VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT;
 };
 
 struct PipelineOptions {
@@ -51,24 +53,31 @@ class Gpu : public Device {
   public:
     using Device::Device;
 
-    // Reports call it by the name of its file.
-    Pipeline pipeline(const std::string &path, std::vector<VkDescriptorType> types, PipelineOptions options = {}) {
+    // Gives a pipeline the layouts for its types and stages.
+    void lay_out(Pipeline &made, PipelineOptions options = {}) {
+        const std::vector<VkDescriptorType> &types = made.types;
         std::vector<VkDescriptorSetLayoutBinding> bindings;
         options.counts.resize(types.size(), 1);
         options.immutable_samplers.resize(types.size());
         for (uint32_t i = 0; i < types.size(); i++) {
             VkSampler *sampler = options.immutable_samplers[i] ? &options.immutable_samplers[i] : nullptr;
-            bindings.push_back({i, types[i], options.counts[i], VK_SHADER_STAGE_COMPUTE_BIT, sampler});
+            bool is_attachment = types[i] == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
+            VkShaderStageFlags stages = is_attachment ? VK_SHADER_STAGE_FRAGMENT_BIT : made.stages;
+            bindings.push_back({i, types[i], options.counts[i], stages, sampler});
         }
-        Pipeline made{{}, {}, {}, types};
         made.set_layout = create(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
                                  {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, options.set_flags,
                                   uint32_t(bindings.size()), bindings.data()});
-        VkPushConstantRange pushed{VK_SHADER_STAGE_COMPUTE_BIT, 0, 128};
+        VkPushConstantRange pushed{made.stages, 0, 128};
         made.layout =
             create(vkCreatePipelineLayout, vkDestroyPipelineLayout,
                    {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &made.set_layout, 1, &pushed});
+    }
 
+    // Reports call it by the name of its file.
+    Pipeline pipeline(const std::string &path, std::vector<VkDescriptorType> types, PipelineOptions options = {}) {
+        Pipeline made{{}, {}, {}, types};
+        lay_out(made, options);
         std::vector<VkSpecializationMapEntry> entries;
         for (uint32_t i = 0; i < options.constants.size(); i++)
             entries.push_back({options.constants[i].first, 8 * i + 4, 4});
@@ -78,27 +87,26 @@ class Gpu : public Device {
                                          stage(read_file(path)), made.layout};
         info.stage.pSpecializationInfo = &constants;
         VK(vkCreateComputePipelines(device, {}, 1, &info, nullptr, &made.handle));
-        cleanups.push_back([this, handle = made.handle] { vkDestroyPipeline(device, handle, nullptr); });
-
         std::string name = path.substr(path.rfind('/') + 1);
-        name = name.substr(0, name.find('.'));
-        VkDebugUtilsObjectNameInfoEXT naming{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
-                                             VK_OBJECT_TYPE_PIPELINE, uint64_t(made.handle), name.c_str()};
-        VK(PFN_vkSetDebugUtilsObjectNameEXT(vkGetInstanceProcAddr(instance, "vkSetDebugUtilsObjectNameEXT"))(device,
-                                                                                                             &naming));
+        keep(made.handle, name.substr(0, name.find('.')));
         return made;
     }
 
-    VkPipelineShaderStageCreateInfo stage(const std::string &code) {
+    // It then lasts as long as the device. The name may be empty.
+    void keep(VkPipeline handle, const std::string &name) {
+        cleanups.push_back([this, handle] { vkDestroyPipeline(device, handle, nullptr); });
+        VkDebugUtilsObjectNameInfoEXT naming{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
+                                             VK_OBJECT_TYPE_PIPELINE, uint64_t(handle), name.c_str()};
+        VK(PFN_vkSetDebugUtilsObjectNameEXT(vkGetInstanceProcAddr(instance, "vkSetDebugUtilsObjectNameEXT"))(device,
+                                                                                                             &naming));
+    }
+
+    VkPipelineShaderStageCreateInfo stage(const std::string &code,
+                                          VkShaderStageFlagBits which = VK_SHADER_STAGE_COMPUTE_BIT) {
         VkShaderModule module = create(vkCreateShaderModule, vkDestroyShaderModule,
                                        {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
                                         reinterpret_cast<const uint32_t *>(code.data())});
-        return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                nullptr,
-                0,
-                VK_SHADER_STAGE_COMPUTE_BIT,
-                module,
-                "main"};
+        return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, which, module, "main"};
     }
 
     // The ith resource goes to binding i.
@@ -128,15 +136,19 @@ class Gpu : public Device {
         return made;
     }
 
-    static void bind(VkCommandBuffer commands, const Pipeline &pipeline, VkDescriptorSet set,
+    static void bind(VkCommandBuffer commands, const Pipeline &pipeline, VkDescriptorSet set = {},
                      std::vector<uint32_t> offsets = {}) {
-        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
-        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &set, offsets.size(),
-                                offsets.data());
+        vkCmdBindPipeline(commands, pipeline.point, pipeline.handle);
+        if (!set) return;
+        vkCmdBindDescriptorSets(commands, pipeline.point, pipeline.layout, 0, 1, &set, offsets.size(), offsets.data());
     }
 
     static void push(VkCommandBuffer commands, const Pipeline &pipeline, std::vector<uint32_t> words) {
-        vkCmdPushConstants(commands, pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4 * words.size(), words.data());
+        vkCmdPushConstants(commands, pipeline.layout, pipeline.stages, 0, 4 * words.size(), words.data());
+    }
+
+    static void push_floats(VkCommandBuffer commands, const Pipeline &pipeline, std::vector<float> floats) {
+        vkCmdPushConstants(commands, pipeline.layout, pipeline.stages, 0, 4 * floats.size(), floats.data());
     }
 
     // Puts all later work, and the host's reads, after all earlier work.

@@ -36,6 +36,8 @@ struct GpuOptions {
     bool robust = false;
     bool matrices = false;
     uint32_t queues = 1;
+    // The extensions for presenting.
+    std::vector<const char *> of_instance, of_device;
 };
 
 // The first device, with all of the core features that it has.
@@ -55,9 +57,10 @@ class Device {
     explicit Device(GpuOptions options = {}) {
         VkApplicationInfo application{VK_STRUCTURE_TYPE_APPLICATION_INFO};
         application.apiVersion = VK_API_VERSION_1_3;
-        const char *names = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-        VkInstanceCreateInfo info{
-            VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application, 0, nullptr, 1, &names};
+        std::vector<const char *> names = options.of_instance;
+        names.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
+        VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application};
+        info.enabledExtensionCount = names.size(), info.ppEnabledExtensionNames = names.data();
         VK(vkCreateInstance(&info, nullptr, &instance));
         uint32_t count = 1;
         if (vkEnumeratePhysicalDevices(instance, &count, &card) < 0 || count == 0) VK(VK_ERROR_INITIALIZATION_FAILED);
@@ -106,6 +109,7 @@ class Device {
         VkBufferUsageFlags usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                                    VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                    VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                                   VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
                                    VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
         Buffer made{
             create(vkCreateBuffer, vkDestroyBuffer, {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, bytes, usage}),
@@ -141,6 +145,10 @@ class Device {
         VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &of_1_1};
         VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+        VkPhysicalDeviceIndexTypeUint8FeaturesEXT bytes{
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_INDEX_TYPE_UINT8_FEATURES_EXT};
+        VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT divisors{
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT};
         // VkPhysicalDeviceCooperativeMatrixFeaturesKHR, which older headers lack.
         struct {
             int type = 1000506000;
@@ -148,7 +156,7 @@ class Device {
             VkBool32 offered, robust;
         } matrices{};
 
-        std::vector<const char *> names;
+        std::vector<const char *> names = options.of_device;
         auto take = [&](std::string name, void *own_features) {
             for (auto &extension : offered) {
                 if (name != extension.extensionName) continue;
@@ -161,6 +169,8 @@ class Device {
         };
         take("VK_KHR_push_descriptor", nullptr);
         take("VK_EXT_shader_atomic_float", &atomics);
+        take("VK_EXT_index_type_uint8", &bytes);
+        take("VK_EXT_vertex_attribute_divisor", &divisors);
         if (options.matrices) take("VK_KHR_cooperative_matrix", &matrices);
         vkGetPhysicalDeviceFeatures2(card, &features);
         features.features.robustBufferAccess = options.robust;

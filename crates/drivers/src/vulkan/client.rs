@@ -20,9 +20,4 @@ impl Client {
     pub fn api_version(self) -> u32 {
         if self.is_told_of_conformance() { vk::API_VERSION_1_3 } else { vk::API_VERSION_1_1 }
     }
-
-    /// wgpu has subgroups in compute shaders only if fragment shaders would have them too.
-    pub fn subgroup_stages(self) -> vk::ShaderStageFlags {
-        vk::ShaderStageFlags::COMPUTE | if self.is_wgpu { vk::ShaderStageFlags::FRAGMENT } else { Default::default() }
-    }
 }

@@ -10,7 +10,7 @@ use super::physical::{Card, features};
 use super::prelude::*;
 use super::queue::{Queue, Queues};
 use super::resource::memory;
-use crate::checking;
+use crate::{checking, recording};
 
 pub struct Device {
     pub card: Arc<Card>,
@@ -52,6 +52,11 @@ impl Device {
 
     pub fn gpu(&self) -> &warploom_device::Device {
         &self.card.gpu
+    }
+
+    /// Whether reports will name its kernels and show their source.
+    pub fn is_observed(&self) -> bool {
+        self.gpu().checker().is_some() || recording::is_on()
     }
 
     fn give_queue(&self, family: u32, index: u32, queue: Out<vk::Queue>) -> Result {

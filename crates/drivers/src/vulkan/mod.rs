@@ -1,4 +1,4 @@
-//! A Vulkan driver for the standard loader. It computes and copies; it does not draw.
+//! A Vulkan driver for the standard loader.
 
 #![allow(non_snake_case, reason = "commands have their names from the API")]
 
@@ -10,6 +10,7 @@ mod command;
 mod descriptor;
 mod device;
 mod instance;
+mod pass;
 mod physical;
 mod pipeline;
 mod queue;

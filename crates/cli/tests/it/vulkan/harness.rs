@@ -1,5 +1,6 @@
 //! Building host programs and shaders, and running one shader on some buffers.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,14 +11,16 @@ use tempfile::TempDir;
 
 use crate::support::{Finish, Outcome, cached, example, scratch, source, warploom};
 
-/// A C++ program, which may include `examples/vulkan/compute.h` and `cases.h`.
+/// A C++ program, which may include the headers in `examples/vulkan` and those beside it.
 pub fn host(file: &Path) -> PathBuf {
-    let inputs = [file, &example("vulkan/compute.h"), &example("vulkan/device.h"), &source("vulkan/cases.h")]
-        .map(|file| fs::read(file).unwrap());
+    let folders = [example("vulkan"), file.parent().unwrap().into()];
+    let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
+    let headers = BTreeSet::from_iter(files.filter(|path| path.extension().is_some_and(|ending| ending == "h")));
+    let inputs = Vec::from_iter(headers.iter().map(PathBuf::as_path).chain([file]).map(|file| fs::read(file).unwrap()));
     cached((file, inputs), "program", |output| {
         let mut compiler = Command::new("g++");
         compiler
-            .args(["-std=c++17", "-g", "-pthread"])
+            .args(["-std=c++20", "-g", "-pthread"])
             .arg(file)
             .args(["-lvulkan", "-o"])
             .arg(output)
@@ -44,7 +47,12 @@ pub fn under(words: &str, program: &Path) -> Command {
     command
 }
 
-/// The same for one of the programs in `tests/programs/vulkan`, with the shaders that they use.
+/// Lets a program that draws keep its compiled shaders from one run to the next.
+pub fn caching_glsl(command: &mut Command) -> &mut Command {
+    command.env("GLSL_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("glsl"))
+}
+
+/// `warploom WORDS --` one of the programs in `tests/programs/vulkan`, with the shaders that they use.
 pub fn cases(words: &str, name: &str) -> Command {
     static SHADERS: LazyLock<PathBuf> = LazyLock::new(|| {
         let files = ["gather", "sample", "scale", "shift", "store", "stream"]

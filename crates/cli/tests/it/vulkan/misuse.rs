@@ -31,8 +31,8 @@ fn each_mistake_gives_an_error_and_names_its_cause() {
         ("many-groups", VALIDATION_FAILED, "[1, 1048576, 1] workgroups from [0, 0, 0] are over the limit"),
         ("many-indirect-groups", DEVICE_LOST, "has a grid of [1, 1, 4294967295]; the limit is"),
         ("too-much-memory", OUT_OF_DEVICE_MEMORY, "are more than the heap's"),
-        ("lacking-feature", FEATURE_NOT_PRESENT, "h100 lacks draw_indirect_count\n"),
-        ("draw", FEATURE_NOT_PRESENT, "vkCmdDraw: drawing is not supported"),
+        ("lacking-feature", FEATURE_NOT_PRESENT, "h100 lacks sampler_filter_minmax\n"),
+        ("draw", VALIDATION_FAILED, "vkCmdDraw: no graphics pipeline is bound"),
     ] {
         assert_eq!(cases("run", "misuse").arg(case).finish().says(cause).success(), format!("{status}\n"), "{case}");
     }

@@ -5,7 +5,7 @@
 
 mod api;
 mod assembled;
-mod harness;
+pub mod harness;
 mod misuse;
 mod shaders;
 mod verbs;

@@ -96,7 +96,7 @@ int main(int, char **argv) {
         {"lacking-feature",
          [&] {
              VkPhysicalDeviceVulkan12Features features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-             features.timelineSemaphore = features.drawIndirectCount = true;
+             features.timelineSemaphore = features.samplerFilterMinmax = true;
              VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features};
              VkDevice device;
              return vkCreateDevice(gpu.card, &info, nullptr, &device);

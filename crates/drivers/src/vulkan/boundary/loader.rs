@@ -7,7 +7,7 @@ use super::unsupported;
 use crate::ffi::Argument;
 use crate::vulkan::physical::extensions::{self, Extension};
 use crate::vulkan::prelude::*;
-use crate::vulkan::{annotations, command, descriptor, device, instance, physical, pipeline, queue, resource};
+use crate::vulkan::{annotations, command, descriptor, device, instance, pass, physical, pipeline, queue, resource};
 
 /// From this version on, a driver takes whichever version of the API a program asks for.
 const INTERFACE_VERSION: u32 = 5;
@@ -17,6 +17,7 @@ const OF_DEVICES: &[&[Commands]] = &[
     &[&[("vkGetDeviceProcAddr", vkGetDeviceProcAddr as *const ())]],
     command::ALL,
     descriptor::ALL,
+    pass::ALL,
     pipeline::ALL,
     queue::ALL,
     resource::ALL,

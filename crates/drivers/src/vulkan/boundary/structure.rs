@@ -13,7 +13,8 @@ use crate::ffi::{Argument, BadPointer, List, Out, OutList};
 pub type Allocator = *const c_void;
 
 passed_by_value!(vk::Format, vk::ImageType, vk::ImageTiling, vk::ImageUsageFlags, vk::ImageCreateFlags, vk::Filter);
-passed_by_value!(vk::PipelineBindPoint, vk::QueryResultFlags);
+passed_by_value!(vk::PipelineBindPoint, vk::QueryResultFlags, vk::IndexType, vk::PrimitiveTopology, vk::CompareOp);
+passed_by_value!(vk::CullModeFlags, vk::FrontFace, vk::StencilFaceFlags, vk::StencilOp);
 
 /// `T*` to a structure that is filled in, but for its type and its chain.
 impl<T: TaggedStructure> Argument for &mut T {
@@ -41,6 +42,13 @@ macro_rules! pointee {
         // SAFETY: the program vouches for the pointers in its structures.
         unsafe { $crate::vulkan::boundary::structure::items($owner.$pointer, 1, stringify!($pointer)) }
             .map(|one| &one[0])
+    };
+}
+
+/// The same, where the pointer may be null.
+macro_rules! optional {
+    ($owner:ident.$pointer:ident) => {
+        (!$owner.$pointer.is_null()).then(|| pointee!($owner.$pointer)).transpose()
     };
 }
 

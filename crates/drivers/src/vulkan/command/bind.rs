@@ -1,36 +1,85 @@
-//! What later dispatches will use: a pipeline, descriptor sets and push constants.
+//! What later dispatches and draws will use: a pipeline, descriptor sets and push constants.
+
+use warploom_spirv::{Binding, DESCRIPTOR_BYTES};
 
 use super::Recording;
-use crate::vulkan::descriptor::set::{self, Set};
+use crate::ffi::message;
+use crate::vulkan::descriptor::set::{self, Descriptor, Set};
 use crate::vulkan::descriptor::update;
 use crate::vulkan::physical::limits::{DESCRIPTOR_SETS, PUSH_CONSTANT_BYTES};
-use crate::vulkan::pipeline::compute::Compiled;
+use crate::vulkan::pipeline::Program;
+use crate::vulkan::pipeline::kernel::{Compiled, fitting};
 use crate::vulkan::prelude::*;
 use crate::vulkan::resource::memory;
 
-pub struct Bound {
-    pub pipeline: Option<Arc<Compiled>>,
-    pub sets: [Option<BoundSet>; DESCRIPTOR_SETS as usize],
-    pub push_constants: [u8; PUSH_CONSTANT_BYTES as usize],
+/// At one bind point.
+pub struct Bound<Pipeline> {
+    pub pipeline: Option<Arc<Pipeline>>,
+    pub resources: Resources,
 }
 
-pub struct BoundSet {
-    pub set: Arc<Set>,
-    pub dynamic_offsets: Vec<u32>,
+pub struct Resources {
+    sets: [Option<BoundSet>; DESCRIPTOR_SETS as usize],
+    push_constants: [u8; PUSH_CONSTANT_BYTES as usize],
+}
+
+struct BoundSet {
+    set: Arc<Set>,
+    dynamic_offsets: Vec<u32>,
     /// It is the command buffer's own.
     is_pushed: bool,
 }
 
-impl Default for Bound {
+impl<Pipeline> Default for Bound<Pipeline> {
     fn default() -> Self {
-        Self { pipeline: None, sets: Default::default(), push_constants: [0; _] }
+        Self { pipeline: None, resources: Resources { sets: Default::default(), push_constants: [0; _] } }
     }
+}
+
+impl Resources {
+    /// Each dispatch and draw takes its own copy of the push constants and descriptors that a shader uses.
+    pub fn parameters(&self, stage: &Compiled) -> Result<Vec<u8>> {
+        let (mut parameters, pushed) = (stage.blank_parameters(), stage.push_constant_bytes);
+        parameters[..pushed].copy_from_slice(&self.push_constants[..pushed]);
+        for binding in &stage.bindings {
+            let set = self.sets.get(binding.set as usize).and_then(Option::as_ref);
+            let set = set
+                .ok_or_else(|| invalid(format!("the shader uses descriptor set {}, and none is bound", binding.set)))?;
+            pass_descriptors(binding, set, &mut parameters[binding.offset as usize..])?;
+        }
+        Ok(parameters)
+    }
+}
+
+fn pass_descriptors(binding: &Binding, bound: &BoundSet, parameters: &mut [u8]) -> Result {
+    let slot = fitting(binding, bound.set.layout.slot(binding.binding))?;
+    let descriptors = &bound.set.descriptors.lock()[slot.first..][..binding.count as usize];
+    let name = || format!("binding {} of set {}", binding.binding, binding.set);
+    // That is a mistake only if the shader comes to use it.
+    if descriptors.iter().all(Option::is_none) {
+        message::say_once(&format!("a shader has {}, which was never written; it is null", name()));
+    }
+    for (element, (descriptor, place)) in
+        descriptors.iter().zip(parameters.chunks_mut(DESCRIPTOR_BYTES as usize)).enumerate()
+    {
+        let Some(Descriptor { target, range, room }) = *descriptor else { continue };
+        let offset = if slot.is_dynamic() { bound.dynamic_offsets[slot.first_offset + element].into() } else { 0 };
+        require(offset <= room, || {
+            format!("a dynamic offset of {offset} moves {} past the end of its buffer", name())
+        })?;
+        place.copy_from_slice([target + offset, range].map(u64::to_le_bytes).as_flattened());
+    }
+    Ok(())
 }
 
 impl Recording {
     fn set_place(&mut self, point: vk::PipelineBindPoint, number: u32) -> Result<&mut Option<BoundSet>> {
-        check_point(point)?;
-        let place = self.bound.sets.get_mut(number as usize);
+        let resources = match point {
+            vk::PipelineBindPoint::COMPUTE => &mut self.compute.resources,
+            vk::PipelineBindPoint::GRAPHICS => &mut self.graphics.resources,
+            _ => return Err(unsupported(format!("the bind point {point:?}"))),
+        };
+        let place = resources.sets.get_mut(number as usize);
         place.ok_or_else(|| invalid(format!("there is no set {number}; the limit is {DESCRIPTOR_SETS} sets")))
     }
 
@@ -51,14 +100,13 @@ impl Recording {
     }
 }
 
-fn check_point(point: vk::PipelineBindPoint) -> Result {
-    if point == vk::PipelineBindPoint::COMPUTE { Ok(()) } else { Err(unsupported("drawing")) }
-}
-
 recorded!(
     fn vkCmdBindPipeline(recording: _, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
-        check_point(point)?;
-        recording.bound.pipeline = Some(pipeline.get()?.compiled());
+        match (point, pipeline.get()?.program()) {
+            (vk::PipelineBindPoint::COMPUTE, Program::Compute(it)) => recording.compute.pipeline = Some(it),
+            (vk::PipelineBindPoint::GRAPHICS, Program::Graphics(it)) => recording.graphics.pipeline = Some(it),
+            _ => return Err(invalid(format!("the pipeline is not for the bind point {point:?}"))),
+        }
         Ok(())
     }
 
@@ -93,9 +141,14 @@ recorded!(
         values: List<u8>,
     ) {
         memory::within(offset.into(), size.into(), PUSH_CONSTANT_BYTES.into(), "push constants")?;
-        if vk::ShaderStageFlags::from_raw(stages).contains(vk::ShaderStageFlags::COMPUTE) {
-            let values = values.items(size as usize)?;
-            recording.bound.push_constants[offset as usize..][..values.len()].copy_from_slice(values);
+        let values = values.items(size as usize)?;
+        for (own, resources) in [
+            (vk::ShaderStageFlags::COMPUTE, &mut recording.compute.resources),
+            (vk::ShaderStageFlags::ALL_GRAPHICS, &mut recording.graphics.resources),
+        ] {
+            if vk::ShaderStageFlags::from_raw(stages).intersects(own) {
+                resources.push_constants[offset as usize..][..values.len()].copy_from_slice(values);
+            }
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use warploom_ir::op::{Geometry, ImageOp, Level, Sample};
 use super::Recording;
 use crate::ffi::message;
 use crate::vulkan::prelude::*;
-use crate::vulkan::resource::image::Part;
+use crate::vulkan::resource::part::Part;
 
 /// Layers are taken for slices.
 const GEOMETRY: Geometry = Geometry { dimensions: 3, layered: false, cube: false };
@@ -71,6 +71,7 @@ fn sides(
     offsets: [vk::Offset3D; 2],
 ) -> Result<Vec<(Image, Corners)>> {
     let image = image.get()?;
+    require(image.samples == 1, || "a multisampled image cannot be blitted; resolve it first".into())?;
     let side = |Part { format, plane, .. }| {
         let mut corners = offsets.map(|offset| [offset.x, offset.y, offset.z].map(i64::from));
         if !image.is_3d {

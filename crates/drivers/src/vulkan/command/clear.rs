@@ -1,22 +1,14 @@
 //! Commands that write given values: fills, updates and clears.
 
-use warploom_device::image::Texel;
 use warploom_device::{Command, Fill, Layout, Transfer};
 
 use super::Recording;
 use crate::vulkan::prelude::*;
-use crate::vulkan::resource::image::Part;
-
-/// The channels that a value gives to one aspect.
-fn texel(value: vk::ClearValue, aspect: vk::ImageAspectFlags) -> Texel {
-    // SAFETY: every case of the union is plain numbers. A depth and a stencil are the first two.
-    let words = unsafe { value.color.uint32 };
-    if aspect == vk::ImageAspectFlags::STENCIL { [words[1] & 0xff, 0, 0, 0] } else { words }
-}
+use crate::vulkan::resource::part::Part;
 
 impl Recording {
-    pub(super) fn clear(&mut self, part: Part, value: vk::ClearValue) -> Result {
-        let encoded = part.format.encode(texel(value, part.aspect)).to_le_bytes();
+    fn clear(&mut self, part: Part, value: vk::ClearValue) -> Result {
+        let encoded = part.encode(value).to_le_bytes();
         let texel = &encoded[..part.format.texel_bytes() as usize];
         let (layout, extent @ [row_bytes, rows, slices]) = (part.layout(), part.extent());
         let element = &texel[..texel.len().min(4)];

@@ -1,8 +1,10 @@
-//! Copies between buffers and images. Each command has a later twin whose regions can be extended.
+//! Copies between buffers and images, and resolves. Each command has a later twin whose regions can be extended.
 
+use warploom_device::raster::Resolution;
 use warploom_device::{Command, Layout, Region, Transfer};
 
 use super::Recording;
+use crate::vulkan::pass::targets;
 use crate::vulkan::prelude::*;
 
 /// A region in its first form, from the twin that has the same fields.
@@ -37,6 +39,23 @@ impl Recording {
         pairs.try_for_each(|(to, from)| self.work([self.transfer(to.layout(), from.layout(), to.extent())?]))
     }
 
+    fn resolve(&mut self, source: vk::Image, target: vk::Image, region: &vk::ImageResolve) -> Result {
+        let sources = source.get()?.boxes(&region.src_subresource, region.src_offset, region.extent)?;
+        let targets = target.get()?.boxes(&region.dst_subresource, region.dst_offset, region.extent)?;
+        // Sweeps are told of whole levels, and of an area in them.
+        let (from, to) =
+            (source.get()?.layers(&region.src_subresource)?, target.get()?.layers(&region.dst_subresource)?);
+        let layers = sources[0].layer_count();
+        require(layers == targets[0].layer_count(), || format!("{layers} layers are resolved into another number"))?;
+        let (vk::Offset3D { x, y, .. }, vk::Extent3D { width, height, .. }) = (region.src_offset, region.extent);
+        let area = targets::area(vk::Rect2D { offset: vk::Offset2D { x, y }, extent: vk::Extent2D { width, height } });
+        let corner = [region.dst_offset.x as u32, region.dst_offset.y as u32];
+        (0..layers).try_for_each(|layer| {
+            let sweep = targets::resolve(&from[0], &to[0], layer, area, corner, Resolution::Mean)?;
+            self.work([Command::Sweep(Arc::new(sweep))])
+        })
+    }
+
     fn copy_texels(
         &mut self,
         toward: Toward,
@@ -48,6 +67,7 @@ impl Recording {
         else {
             return Err(invalid("a copy between a buffer and an image takes one aspect at a time"));
         };
+        require(part.samples == 1, || "a multisampled image cannot be copied to or from a buffer".into())?;
         let ([width, height, _], extent) = (part.plane.extent, part.extent());
         let [row_length, rows] = [(region.buffer_row_length, width), (region.buffer_image_height, height)]
             .map(|(given, tight)| if given == 0 { tight } else { given });
@@ -116,6 +136,26 @@ recorded!(
             let region =
                 plain!(ImageCopy { src_subresource, src_offset, dst_subresource, dst_offset, extent } from region);
             recording.copy_image(info.src_image, info.dst_image, region)
+        })
+    }
+
+    fn vkCmdResolveImage(
+        recording: _,
+        source: vk::Image,
+        _source_layout: i32,
+        target: vk::Image,
+        _target_layout: i32,
+        count: u32,
+        regions: List<vk::ImageResolve>,
+    ) {
+        for_each(regions, count, |region| recording.resolve(source, target, region))
+    }
+
+    fn vkCmdResolveImage2(recording: _, info: &vk::ResolveImageInfo2) {
+        list!(info.p_regions, region_count)?.iter().try_for_each(|region| {
+            let region =
+                plain!(ImageResolve { src_subresource, src_offset, dst_subresource, dst_offset, extent } from region);
+            recording.resolve(info.src_image, info.dst_image, region)
         })
     }
 

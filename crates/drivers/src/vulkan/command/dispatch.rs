@@ -1,30 +1,18 @@
-//! Dispatches. Each takes its own copy of the push constants and descriptors that its shader uses.
+//! Dispatches.
 
 use warploom_device::{Command, Launch};
-use warploom_spirv::{Binding, DESCRIPTOR_BYTES};
 
 use super::Recording;
-use super::bind::BoundSet;
-use crate::ffi::message;
-use crate::vulkan::descriptor::set::Descriptor;
 use crate::vulkan::physical::limits;
-use crate::vulkan::pipeline::compute::fitting;
 use crate::vulkan::prelude::*;
 
 impl Recording {
     fn launch(&self, base: [u32; 3], grid: [u32; 3]) -> Result<Launch> {
-        let pipeline = self.bound.pipeline.as_ref().ok_or_else(|| invalid("no compute pipeline is bound"))?;
-        let (mut parameters, pushed) = (pipeline.blank_parameters(), pipeline.push_constant_bytes);
-        parameters[..pushed].copy_from_slice(&self.bound.push_constants[..pushed]);
+        let pipeline = self.compute.pipeline.as_ref().ok_or_else(|| invalid("no compute pipeline is bound"))?;
+        let mut parameters = self.compute.resources.parameters(&pipeline.stage)?;
         match pipeline.base_group {
             Some(offset) => parameters[offset..][..12].copy_from_slice(base.map(u32::to_le_bytes).as_flattened()),
             None => require(base == [0; 3], || "the pipeline was not created with the flag DISPATCH_BASE".into())?,
-        }
-        for binding in &pipeline.bindings {
-            let set = self.bound.sets.get(binding.set as usize).and_then(Option::as_ref);
-            let set = set
-                .ok_or_else(|| invalid(format!("the shader uses descriptor set {}, and none is bound", binding.set)))?;
-            pass_descriptors(binding, set, &mut parameters[binding.offset as usize..])?;
         }
         pipeline.launch(&self.device, grid, parameters)
     }
@@ -38,27 +26,6 @@ impl Recording {
         }
         self.work([Command::Launch(Arc::new(self.launch(base, grid)?))])
     }
-}
-
-fn pass_descriptors(binding: &Binding, bound: &BoundSet, parameters: &mut [u8]) -> Result {
-    let slot = fitting(binding, bound.set.layout.slot(binding.binding))?;
-    let descriptors = &bound.set.descriptors.lock()[slot.first..][..binding.count as usize];
-    let name = || format!("binding {} of set {}", binding.binding, binding.set);
-    // That is a mistake only if the shader comes to use it.
-    if descriptors.iter().all(Option::is_none) {
-        message::say_once(&format!("a dispatch's shader has {}, which was never written; it is null", name()));
-    }
-    for (element, (descriptor, place)) in
-        descriptors.iter().zip(parameters.chunks_mut(DESCRIPTOR_BYTES as usize)).enumerate()
-    {
-        let Some(Descriptor { target, range, room }) = *descriptor else { continue };
-        let offset = if slot.is_dynamic() { bound.dynamic_offsets[slot.first_offset + element].into() } else { 0 };
-        require(offset <= room, || {
-            format!("a dynamic offset of {offset} moves {} past the end of its buffer", name())
-        })?;
-        place.copy_from_slice([target + offset, range].map(u64::to_le_bytes).as_flattened());
-    }
-    Ok(())
 }
 
 recorded!(

@@ -50,7 +50,10 @@ commands!(
         let count = info.command_buffer_count as usize;
         buffers.fill(count, std::iter::repeat(vk::CommandBuffer::null()));
         let (device, pool) = (device.get()?, info.command_pool.get()?);
-        let new = || Kind::create(CommandBuffer { device: Arc::clone(&device), state: Mutex::new(State::Initial) });
+        let is_secondary = info.level == vk::CommandBufferLevel::SECONDARY;
+        let new = || {
+            Kind::create(CommandBuffer { device: Arc::clone(&device), is_secondary, state: Mutex::new(State::Initial) })
+        };
         buffers.fill(count, std::iter::repeat_with(new).inspect(|&buffer| _ = pool.buffers.lock().insert(buffer)));
         Ok(())
     }

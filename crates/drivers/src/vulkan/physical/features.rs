@@ -1,4 +1,4 @@
-//! The optional features that a chip has. Those that only drawing would use are off.
+//! The optional features that a chip has.
 
 use std::fmt::Debug;
 
@@ -23,6 +23,30 @@ fn original(chip: &Chip) -> vk::PhysicalDeviceFeatures {
         .shader_float64(chip.has(Feature::Fp64))
         .shader_int64(true)
         .shader_int16(true)
+        .full_draw_index_uint32(true)
+        .independent_blend(true)
+        .tessellation_shader(true)
+        .sample_rate_shading(true)
+        .dual_src_blend(true)
+        .logic_op(true)
+        .multi_draw_indirect(true)
+        .draw_indirect_first_instance(true)
+        .depth_clamp(true)
+        .depth_bias_clamp(true)
+        .fill_mode_non_solid(true)
+        .depth_bounds(true)
+        .wide_lines(true)
+        .large_points(true)
+        .alpha_to_one(true)
+        .sampler_anisotropy(true)
+        .occlusion_query_precise(true)
+        .shader_tessellation_and_geometry_point_size(true)
+        .shader_clip_distance(true)
+        .shader_cull_distance(true)
+        .variable_multisample_rate(true)
+        .inherited_queries(true)
+        .vertex_pipeline_stores_and_atomics(true)
+        .fragment_stores_and_atomics(true)
 }
 
 fn later(chip: &Chip, visitor: &mut impl Visitor) {
@@ -41,13 +65,17 @@ fn later(chip: &Chip, visitor: &mut impl Visitor) {
             storage_push_constant16: true,
         },
         PhysicalDeviceVariablePointersFeatures { variable_pointers_storage_buffer: true, variable_pointers: true },
-        PhysicalDeviceMultiviewFeatures {},
+        PhysicalDeviceMultiviewFeatures { multiview: true, multiview_tessellation_shader: true },
         PhysicalDeviceProtectedMemoryFeatures {},
         PhysicalDeviceSamplerYcbcrConversionFeatures {},
-        PhysicalDeviceShaderDrawParametersFeatures {},
+        PhysicalDeviceShaderDrawParametersFeatures { shader_draw_parameters: true },
     }
     offer! { visitor,
-        PhysicalDeviceVulkan12Features { sampler_mirror_clamp_to_edge: true, subgroup_broadcast_dynamic_id: true } =
+        PhysicalDeviceVulkan12Features {
+            sampler_mirror_clamp_to_edge: true,
+            draw_indirect_count: true,
+            subgroup_broadcast_dynamic_id: true,
+        } =
         PhysicalDevice8BitStorageFeatures {
             storage_buffer8_bit_access: true,
             uniform_and_storage_buffer8_bit_access: true,
@@ -66,8 +94,8 @@ fn later(chip: &Chip, visitor: &mut impl Visitor) {
         PhysicalDeviceBufferDeviceAddressFeatures { buffer_device_address: true },
         PhysicalDeviceVulkanMemoryModelFeatures { vulkan_memory_model: true, vulkan_memory_model_device_scope: true },
         PhysicalDeviceDescriptorIndexingFeatures {},
-        PhysicalDeviceImagelessFramebufferFeatures {},
-        PhysicalDeviceSeparateDepthStencilLayoutsFeatures {},
+        PhysicalDeviceImagelessFramebufferFeatures { imageless_framebuffer: true },
+        PhysicalDeviceSeparateDepthStencilLayoutsFeatures { separate_depth_stencil_layouts: true },
     }
     offer! { visitor, PhysicalDeviceVulkan13Features {} =
         PhysicalDeviceImageRobustnessFeatures { robust_image_access: true },
@@ -79,12 +107,19 @@ fn later(chip: &Chip, visitor: &mut impl Visitor) {
         PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures { shader_zero_initialize_workgroup_memory: true },
         PhysicalDeviceShaderIntegerDotProductFeatures { shader_integer_dot_product: true },
         PhysicalDeviceMaintenance4Features { maintenance4: true },
-        PhysicalDeviceShaderDemoteToHelperInvocationFeatures {},
-        PhysicalDeviceShaderTerminateInvocationFeatures {},
+        PhysicalDeviceShaderDemoteToHelperInvocationFeatures { shader_demote_to_helper_invocation: true },
+        PhysicalDeviceShaderTerminateInvocationFeatures { shader_terminate_invocation: true },
         PhysicalDeviceTextureCompressionASTCHDRFeatures {},
-        PhysicalDeviceDynamicRenderingFeatures {},
+        PhysicalDeviceDynamicRenderingFeatures { dynamic_rendering: true },
     }
     offer! { visitor,
+        PhysicalDeviceExtendedDynamicStateFeaturesEXT { extended_dynamic_state: true },
+        PhysicalDeviceExtendedDynamicState2FeaturesEXT { extended_dynamic_state2: true },
+        PhysicalDeviceIndexTypeUint8FeaturesKHR { index_type_uint8: true },
+        PhysicalDeviceVertexAttributeDivisorFeaturesKHR {
+            vertex_attribute_instance_rate_divisor: true,
+            vertex_attribute_instance_rate_zero_divisor: true,
+        },
         PhysicalDeviceCooperativeMatrixFeaturesKHR { cooperative_matrix: chip.has(Feature::Matrix) },
         PhysicalDeviceShaderAtomicFloatFeaturesEXT {
             shader_buffer_float32_atomics: global,

@@ -10,8 +10,9 @@ use crate::vulkan::resource::format;
 
 /// With images of either tiling, which lie alike, and with buffers.
 fn features(card: &Card, format: vk::Format) -> (Can, Can) {
-    let Some(&(aspect, texel)) = format::aspects(format).first() else { return Default::default() };
     let when = |condition, features| if condition { features } else { Can::empty() };
+    let of_vertices = when(format::of_vertices(format).is_some(), Can::VERTEX_BUFFER);
+    let Some(&(aspect, texel)) = format::aspects(format).first() else { return (Can::empty(), of_vertices) };
     let is_colour = aspect == vk::ImageAspectFlags::COLOR;
     let is_stored = is_colour && !matches!(texel.kind, ChannelKind::Srgb | ChannelKind::SharedExponent);
     let has_atomics = matches!(format, vk::Format::R32_UINT | vk::Format::R32_SINT | vk::Format::R32_SFLOAT)
@@ -27,15 +28,17 @@ fn features(card: &Card, format: vk::Format) -> (Can, Can) {
         | when(has_atomics, Can::STORAGE_IMAGE_ATOMIC)
         | Can::BLIT_SRC
         | Can::BLIT_DST
+        | when(is_colour && texel.is_float(), Can::COLOR_ATTACHMENT_BLEND)
         | attachment;
-    let of_buffers = when(is_colour, Can::UNIFORM_TEXEL_BUFFER)
+    let of_buffers = of_vertices
+        | when(is_colour, Can::UNIFORM_TEXEL_BUFFER)
         | when(is_stored, Can::STORAGE_TEXEL_BUFFER | unformatted)
         | when(has_atomics, Can::STORAGE_TEXEL_BUFFER_ATOMIC);
     // As on a card, texels of three equal channels are only fetched from buffers.
     if texel.texel_bytes().is_power_of_two() {
         (of_images, of_buffers)
     } else {
-        (Can::empty(), Can::UNIFORM_TEXEL_BUFFER)
+        (Can::empty(), of_vertices | Can::UNIFORM_TEXEL_BUFFER)
     }
 }
 
@@ -75,11 +78,16 @@ pub fn image_limits(card: &Card, info: &vk::PhysicalDeviceImageFormatInfo2) -> O
         vk::ImageType::TYPE_3D => ([limits.max_image_dimension3_d; 3], 1),
         _ => return None,
     };
+    let has_samples = info.ty == vk::ImageType::TYPE_2D
+        && info.tiling == vk::ImageTiling::OPTIMAL
+        && can.intersects(attachment)
+        && !info.flags.contains(Flag::CUBE_COMPATIBLE)
+        && !info.usage.contains(Use::STORAGE);
     Some(vk::ImageFormatProperties {
         max_extent: vk::Extent3D { width, height, depth },
         max_mip_levels: width.max(1).ilog2() + 1,
         max_array_layers,
-        sample_counts: vk::SampleCountFlags::TYPE_1,
+        sample_counts: if has_samples { limits::SAMPLE_COUNTS } else { vk::SampleCountFlags::TYPE_1 },
         max_resource_size: card.chip().memory.global_bytes.max(1 << 31),
     })
 }

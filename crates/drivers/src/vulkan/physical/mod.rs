@@ -43,7 +43,6 @@ impl Card {
             timestamp_valid_bits: 64,
             min_image_transfer_granularity: vk::Extent3D { width: 1, height: 1, depth: 1 },
         };
-        // Nothing can be drawn. But blits need the graphics bit, and wgpu and Taichi compute only where it is set.
         [(Can::GRAPHICS | Can::COMPUTE | Can::TRANSFER, 16), (Can::TRANSFER, 2)].map(family).into()
     }
 }

@@ -6,7 +6,7 @@ use warploom_chip::{Chip, Feature};
 use warploom_spirv::BUFFER_ALIGNMENT;
 
 use super::Card;
-use super::limits::{self, DESCRIPTORS, INLINE_BLOCK_BYTES};
+use super::limits::{self, DESCRIPTORS, INLINE_BLOCK_BYTES, SAMPLE_COUNTS};
 use super::offers::{Answering, Visitor};
 use crate::vulkan::prelude::*;
 
@@ -15,6 +15,8 @@ pub const VENDOR_ID: u32 = 0;
 pub const DEVICE_ID: u32 = 0;
 pub const DRIVER_UUID: [u8; 16] = *b"warploom vulkan\0";
 const INLINE_BLOCKS: u32 = 32;
+const SUBGROUP_STAGES: vk::ShaderStageFlags =
+    vk::ShaderStageFlags::from_raw(vk::ShaderStageFlags::COMPUTE.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw());
 
 fn terminated<const N: usize>(text: &str) -> [c_char; N] {
     let mut bytes = text.bytes().take(N - 1);
@@ -55,7 +57,7 @@ fn later(card: &Card, visitor: &mut impl Visitor) {
     offer! { visitor,
         PhysicalDeviceVulkan11Properties {
             subgroup_size: chip.warp_width,
-            subgroup_supported_stages: card.client.subgroup_stages(),
+            subgroup_supported_stages: SUBGROUP_STAGES,
             subgroup_supported_operations: subgroup_operations(chip),
         } =
         PhysicalDeviceIDProperties { device_uuid: chip.uuid(card.gpu.ordinal()), driver_uuid: DRIVER_UUID },
@@ -64,12 +66,13 @@ fn later(card: &Card, visitor: &mut impl Visitor) {
             max_memory_allocation_size: chip.memory.global_bytes,
         },
         PhysicalDevicePointClippingProperties {},
-        PhysicalDeviceMultiviewProperties {},
+        PhysicalDeviceMultiviewProperties { max_multiview_view_count: u32::BITS, max_multiview_instance_index: u32::MAX },
         PhysicalDeviceProtectedMemoryProperties {},
     }
-    let driver_info = concat!("warploom ", env!("CARGO_PKG_VERSION"), ": computes, and does not draw");
+    let choices = vk::ResolveModeFlags::SAMPLE_ZERO | vk::ResolveModeFlags::MIN | vk::ResolveModeFlags::MAX;
+    let driver_info = concat!("warploom ", env!("CARGO_PKG_VERSION"));
     offer! { visitor,
-        PhysicalDeviceVulkan12Properties { framebuffer_integer_color_sample_counts: vk::SampleCountFlags::TYPE_1 } =
+        PhysicalDeviceVulkan12Properties { framebuffer_integer_color_sample_counts: SAMPLE_COUNTS } =
         PhysicalDeviceDriverProperties { driver_name: terminated("warploom"), driver_info: terminated(driver_info) },
         PhysicalDeviceFloatControlsProperties {
             denorm_behavior_independence: vk::ShaderFloatControlsIndependence::NONE,
@@ -94,7 +97,12 @@ fn later(card: &Card, visitor: &mut impl Visitor) {
             max_descriptor_set_update_after_bind_storage_images: DESCRIPTORS,
             max_descriptor_set_update_after_bind_input_attachments: DESCRIPTORS,
         },
-        PhysicalDeviceDepthStencilResolveProperties {},
+        PhysicalDeviceDepthStencilResolveProperties {
+            supported_depth_resolve_modes: choices | vk::ResolveModeFlags::AVERAGE,
+            supported_stencil_resolve_modes: choices,
+            independent_resolve_none: true,
+            independent_resolve: true,
+        },
         PhysicalDeviceSamplerFilterMinmaxProperties {},
     }
     offer! { visitor,
@@ -122,8 +130,13 @@ fn later(card: &Card, visitor: &mut impl Visitor) {
     offer! { visitor,
         PhysicalDeviceSubgroupProperties {
             subgroup_size: chip.warp_width,
-            supported_stages: card.client.subgroup_stages(),
+            supported_stages: SUBGROUP_STAGES,
             supported_operations: subgroup_operations(chip),
+        },
+        PhysicalDeviceVertexAttributeDivisorPropertiesEXT { max_vertex_attrib_divisor: u32::MAX },
+        PhysicalDeviceVertexAttributeDivisorPropertiesKHR {
+            max_vertex_attrib_divisor: u32::MAX,
+            supports_non_zero_first_instance: true,
         },
         PhysicalDevicePushDescriptorPropertiesKHR { max_push_descriptors: DESCRIPTORS },
         PhysicalDeviceCooperativeMatrixPropertiesKHR { cooperative_matrix_supported_stages: compute },

@@ -24,11 +24,7 @@ impl Stage {
     pub fn new(info: &vk::PipelineShaderStageCreateInfo) -> Result<Self> {
         let module = info.module.get()?;
         let binary = module.binary.clone().map_err(invalid)?;
-        let constants = if info.p_specialization_info.is_null() {
-            Vec::new()
-        } else {
-            constants(pointee!(info.p_specialization_info)?)?
-        };
+        let constants = optional!(info.p_specialization_info)?.map(constants).transpose()?.unwrap_or_default();
         Ok(Self { binary, name: module.name.lock().clone(), entry: text(info.p_name), constants })
     }
 }

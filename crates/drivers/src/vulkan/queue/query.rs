@@ -1,10 +1,11 @@
-//! Timestamps, in nanoseconds of the host's clock or, under `profile`, of the simulated one.
+//! Counts of the samples that pass, and timestamps: nanoseconds of the host's clock or, under `profile`, the simulated one.
 
 use std::ops::Range;
 use std::time::Instant;
 
 use vk::QueryResultFlags as Flag;
-use warploom_device::{Command, Context, Event};
+use warploom_device::memory::Kind as Place;
+use warploom_device::{Buffer, Command, Context, Event, Fill, Layout};
 
 use crate::ffi::message;
 use crate::vulkan::command::Recording;
@@ -17,6 +18,8 @@ pub struct Pool {
     epoch: Instant,
     /// The event of each query that a stream has been told to write.
     stamps: Mutex<Vec<Option<Event>>>,
+    /// For occlusion: a `u64` for each query, to which draws add.
+    counters: Option<Buffer>,
 }
 
 object!(QueryPool => Pool);
@@ -61,8 +64,18 @@ impl Queries {
         self.0.stamps.lock()[self.1.clone()].fill(stamp);
     }
 
-    fn time(&self, stamp: &Event) -> Option<u64> {
-        Some(stamp.time()?.saturating_duration_since(self.0.epoch).as_nanos() as u64)
+    fn counter(&self, index: usize) -> Option<u64> {
+        Some(self.0.counters.as_ref()?.address() + 8 * (self.1.start + index) as u64)
+    }
+
+    /// Of one whose event has been reached.
+    fn result(&self, index: usize, stamp: &Event) -> Option<u64> {
+        let Some(counters) = &self.0.counters else {
+            return Some(stamp.time()?.saturating_duration_since(self.0.epoch).as_nanos() as u64);
+        };
+        let mut bytes = [0; 8];
+        counters.device().memory().read(self.counter(index)?, &mut bytes).ok()?;
+        Some(u64::from_le_bytes(bytes))
     }
 }
 
@@ -78,11 +91,11 @@ impl Results {
             .map_or(0, |others| self.stride.saturating_mul(others.into()).saturating_add(one).min(u64::MAX - 1))
     }
 
-    /// Gives `write` the offset and the bytes of each word. A time that is not available is left out.
-    fn write(self, times: &[Option<u64>], mut write: impl FnMut(u64, &[u8]) -> Result) -> Result {
-        for (index, &time) in (0..).zip(times) {
-            let availability = self.flags.contains(Flag::WITH_AVAILABILITY).then_some(time.is_some().into());
-            for (word, value) in [(0, time), (1, availability)] {
+    /// Gives `write` the offset and the bytes of each word. A result that is not available is left out, or is 0 so far.
+    fn write(self, values: &[Option<u64>], mut write: impl FnMut(u64, &[u8]) -> Result) -> Result {
+        for (index, &value) in (0..).zip(values) {
+            let availability = self.flags.contains(Flag::WITH_AVAILABILITY).then_some(value.is_some().into());
+            for (word, value) in [(0, value.or(self.flags.contains(Flag::PARTIAL).then_some(0))), (1, availability)] {
                 let Some(bytes) = value.map(u64::to_le_bytes) else { continue };
                 write(index * self.stride + word * self.word_bytes(), &bytes[..self.word_bytes() as usize])?;
             }
@@ -96,14 +109,16 @@ impl Operation {
     pub(super) fn hand_on(self, context: &Context) -> Option<Command> {
         let Self { queries, action } = self;
         let Action::CopyTo(address, results) = action else {
-            let stamp = matches!(action, Action::Write).then(|| Event::stamp(context));
+            let new = if queries.0.counters.is_some() { Event::new } else { Event::stamp };
+            let stamp = matches!(action, Action::Write).then(|| new(context));
             queries.set(stamp.clone());
             return stamp.map(Command::Record);
         };
         let (stamps, gpu) = (queries.stamps(), context.device().clone());
         Some(Command::Call(Arc::new(move |_| {
-            let times: Vec<_> = stamps.iter().map(|stamp| queries.time(stamp.as_ref()?)).collect();
-            let written = results.write(&times, |offset, bytes| Ok(gpu.memory().write(address + offset, bytes)?));
+            let values =
+                Vec::from_iter(stamps.iter().enumerate().map(|(at, stamp)| queries.result(at, stamp.as_ref()?)));
+            let written = results.write(&values, |offset, bytes| Ok(gpu.memory().write(address + offset, bytes)?));
             if let Err(Error { message: Some(cause), .. }) = written {
                 message::say_once(&format!("vkCmdCopyQueryPoolResults: {cause}"));
             }
@@ -115,6 +130,12 @@ fn add(recording: &mut Recording, queries: Queries, action: Action) -> Result {
     recording.add(super::Operation::Query(Operation { queries, action }))
 }
 
+fn write_timestamp(recording: &mut Recording, pool: vk::QueryPool, query: u32) -> Result {
+    require(pool.get()?.counters.is_none(), || "the pool is not for timestamps".into())?;
+    recording
+        .in_pass(move |recording| add(recording, Queries::new(pool, query, recording.view_count())?, Action::Write))
+}
+
 commands!(
     fn vkCreateQueryPool(
         device: vk::Device,
@@ -122,12 +143,14 @@ commands!(
         _allocator: Allocator,
         pool: Out<vk::QueryPool>,
     ) {
-        if info.query_type != vk::QueryType::TIMESTAMP {
-            return Err(unsupported(format!("a query of type {:?}", info.query_type)));
-        }
-        let count = info.query_count;
+        let (device, count) = (device.get()?, info.query_count);
         require(count <= MOST_QUERIES, || format!("{count} queries; the limit is {MOST_QUERIES}"))?;
-        pool.create(Pool { epoch: device.get()?.epoch, stamps: Mutex::new(vec![None; count as usize]) })
+        let counters = match info.query_type {
+            vk::QueryType::TIMESTAMP => None,
+            vk::QueryType::OCCLUSION => Some(Buffer::new(device.gpu(), 8 * u64::from(count.max(1)), Place::Device)?),
+            other => return Err(unsupported(format!("a query of type {other:?}"))),
+        };
+        pool.create(Pool { epoch: device.epoch, stamps: Mutex::new(vec![None; count as usize]), counters })
     }
 
     fn vkDestroyQueryPool(_device: vk::Device, pool: vk::QueryPool, _allocator: Allocator) {
@@ -154,19 +177,19 @@ commands!(
         let stamps = device.get()?.queues.wait_for_promise(u64::MAX, |_| {
             Some(queries.stamps()).filter(|stamps| !waits || stamps.iter().all(Option::is_some))
         })?;
-        let mut times = Vec::new();
-        for stamp in &stamps {
+        let mut values = Vec::new();
+        for (index, stamp) in stamps.iter().enumerate() {
             let is_reached =
                 |stamp: &Event| if waits { stamp.synchronize().map(|()| true) } else { stamp.is_reached() };
             let is_reached = stamp.as_ref().map_or(Ok(false), is_reached)?;
-            times.push(stamp.as_ref().filter(|_| is_reached).and_then(|stamp| queries.time(stamp)));
+            values.push(stamp.as_ref().filter(|_| is_reached).and_then(|stamp| queries.result(index, stamp)));
         }
-        results.write(&times, |offset, bytes| {
+        results.write(&values, |offset, bytes| {
             // SAFETY: the span of the results lies within the room that the program gave.
             unsafe { data.raw().add(offset as usize).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
             Ok(())
         })?;
-        if times.contains(&None) { Err(Status::NOT_READY.into()) } else { Ok(()) }
+        if values.contains(&None) { Err(Status::NOT_READY.into()) } else { Ok(()) }
     }
 );
 
@@ -176,11 +199,33 @@ recorded!(
     }
 
     fn vkCmdWriteTimestamp(recording: _, _stage: u32, pool: vk::QueryPool, query: u32) {
-        add(recording, Queries::new(pool, query, 1)?, Action::Write)
+        write_timestamp(recording, pool, query)
     }
 
     fn vkCmdWriteTimestamp2(recording: _, _stage: u64, pool: vk::QueryPool, query: u32) {
-        add(recording, Queries::new(pool, query, 1)?, Action::Write)
+        write_timestamp(recording, pool, query)
+    }
+
+    /// The first view's query counts for all views, and the others stay 0.
+    fn vkCmdBeginQuery(recording: _, pool: vk::QueryPool, query: u32) {
+        recording.in_pass(move |recording| {
+            let queries = Queries::new(pool, query, recording.view_count())?;
+            let counter = queries.counter(0).ok_or_else(|| invalid("a timestamp's query cannot be begun"))?;
+            require(recording.counter.replace(counter).is_none(), || "an occlusion query is active already".into())?;
+            let zero = Fill::new(recording.device.gpu(), Layout::flat(counter), [8 * queries.1.len() as u64, 1], &[0])?;
+            recording.add(super::Operation::Barrier)?;
+            recording.work([Command::Fill(zero)])?;
+            recording.add(super::Operation::Barrier)
+        })
+    }
+
+    fn vkCmdEndQuery(recording: _, pool: vk::QueryPool, query: u32) {
+        recording.in_pass(move |recording| {
+            let queries = Queries::new(pool, query, recording.view_count())?;
+            let is_active = recording.counter.take().is_some_and(|counter| Some(counter) == queries.counter(0));
+            require(is_active, || format!("query {query} has not been begun"))?;
+            add(recording, queries, Action::Write)
+        })
     }
 
     fn vkCmdCopyQueryPoolResults(

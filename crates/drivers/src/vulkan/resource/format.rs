@@ -28,8 +28,10 @@ const fn packed(bits: [u8; 4], order: Swizzle) -> Format {
     Format::packed(Unsigned, bits, order)
 }
 
-/// The first format of each family.
-const COLOURS: &[(F, &[Option<ChannelKind>], Format)] = &[
+/// Its first format, its kinds and its layout.
+type Family = (F, &'static [Option<ChannelKind>], Format);
+
+const COLOURS: &[Family] = &[
     (F::R4G4B4A4_UNORM_PACK16, ONLY_NORMALIZED, packed([4; 4], Swizzle::ABGR)),
     (F::B4G4R4A4_UNORM_PACK16, ONLY_NORMALIZED, packed([4; 4], Swizzle::ARGB)),
     (F::R5G6B5_UNORM_PACK16, ONLY_NORMALIZED, packed([5, 6, 5, 0], Swizzle::BGR)),
@@ -55,11 +57,30 @@ const COLOURS: &[(F, &[Option<ChannelKind>], Format)] = &[
     (F::E5B9G9R9_UFLOAT_PACK32, &[Some(SharedExponent)], packed([9, 9, 9, 5], Swizzle::RGB)),
 ];
 
-pub fn colour(format: F) -> Option<Format> {
-    COLOURS.iter().find_map(|&(first, kinds, layout)| {
+/// No image has these.
+const ONLY_OF_VERTICES: &[Family] = &[
+    (F::R8G8B8_UNORM, OF_10_BITS, plain(1, 3)),
+    (F::B8G8R8_UNORM, OF_10_BITS, plain(1, 3).ordered(Swizzle::BGR)),
+    (F::R16G16B16_UNORM, OF_16_BITS, plain(2, 3)),
+];
+
+/// The format, and whether it is scaled.
+fn find(families: &[Family], format: F) -> Option<(Format, bool)> {
+    families.iter().find_map(|&(first, kinds, layout)| {
         let index = usize::try_from(format.as_raw().checked_sub(first.as_raw())?).ok()?;
-        Some(layout.of_kind((*kinds.get(index)?)?))
+        let scaled = if index == 2 { Unsigned } else { Signed };
+        kinds.get(index).map(|kind| (layout.of_kind(kind.unwrap_or(scaled)), kind.is_none()))
     })
+}
+
+pub fn colour(format: F) -> Option<Format> {
+    find(COLOURS, format).filter(|(_, is_scaled)| !is_scaled).map(|(format, _)| format)
+}
+
+/// An attribute's format, and whether its integers become floats.
+pub fn of_vertices(format: F) -> Option<(Format, bool)> {
+    let found = find(COLOURS, format).or_else(|| find(ONLY_OF_VERTICES, format));
+    found.filter(|(format, _)| !matches!(format.kind, Srgb | SharedExponent))
 }
 
 /// There are none for a format that is not supported.
@@ -113,5 +134,15 @@ mod tests {
             assert_eq!(name(*format, expected.contains("PACK")), *expected);
         }
         assert_eq!(known.len(), 69);
+    }
+
+    #[test]
+    fn each_vertex_format_is_what_its_name_says() {
+        let known = (0..200).map(F::from_raw).filter_map(|format| Some((format!("{format:?}"), of_vertices(format)?)));
+        let checked = known.map(|(expected, (format, is_scaled))| {
+            assert_eq!(name(format, expected.contains("PACK")), expected.replace("SCALED", "INT"));
+            assert_eq!(is_scaled, expected.contains("SCALED"));
+        });
+        assert_eq!(checked.count(), 102);
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use warploom_device::Layout;
 use warploom_device::image::{Format, Plane};
 
 use super::format;
 use super::memory::{self, Placement};
+use super::part::Part;
 use crate::vulkan::physical::{Card, formats};
 use crate::vulkan::prelude::*;
 
@@ -15,6 +15,7 @@ const LEVEL_ALIGNMENT: u64 = 128;
 
 pub struct Image {
     pub is_3d: bool,
+    pub samples: u32,
     aspects: Vec<Aspect>,
     bytes: u64,
     placement: Placement,
@@ -29,60 +30,20 @@ struct Aspect {
     levels: Vec<Plane>,
 }
 
-/// A box of texels in one aspect and level. Its third axis counts slices or layers.
-#[derive(Clone, Copy)]
-pub struct Part {
-    pub aspect: vk::ImageAspectFlags,
-    pub format: Format,
-    pub plane: Plane,
-}
-
-impl Part {
-    pub fn layout(&self) -> Layout {
-        let Plane { address, row_pitch, slice_pitch, .. } = self.plane;
-        Layout { address, row_pitch, slice_pitch }
-    }
-
-    /// In bytes, rows and slices.
-    pub fn extent(&self) -> [u64; 3] {
-        let [width, height, depth] = self.plane.extent.map(u64::from);
-        [width * u64::from(self.format.texel_bytes()), height, depth]
-    }
-
-    pub fn cut(mut self, origin: [i64; 3], extent: [u32; 3]) -> Result<Self> {
-        let whole = self.plane.extent;
-        let fits = |axis: usize| {
-            origin[axis] >= 0 && extent[axis] > 0 && origin[axis] + i64::from(extent[axis]) <= whole[axis].into()
-        };
-        require((0..3).all(fits), || {
-            format!("a box of {extent:?} at {origin:?} is empty or leaves an image of {whole:?} (texels, rows, layers)")
-        })?;
-        let steps = [self.format.texel_bytes().into(), self.plane.row_pitch, self.plane.slice_pitch];
-        self.plane.address += (0..3).map(|axis| origin[axis] as u64 * steps[axis]).sum::<u64>();
-        self.plane.extent = extent;
-        Ok(self)
-    }
-
-    /// The count may be `VK_REMAINING_ARRAY_LAYERS`.
-    pub fn layers(self, first: u32, count: u32) -> Result<Self> {
-        let [width, height, all] = self.plane.extent;
-        let count = if count == vk::REMAINING_ARRAY_LAYERS { all.saturating_sub(first) } else { count };
-        self.cut([0, 0, first.into()], [width, height, count])
-    }
-}
-
 impl Image {
     fn new(card: &Card, info: &vk::ImageCreateInfo) -> Result<Self> {
         let &vk::ImageCreateInfo { format, image_type: ty, tiling, usage, flags, mip_levels, array_layers, .. } = info;
         let asked = vk::PhysicalDeviceImageFormatInfo2 { format, ty, tiling, usage, flags, ..Default::default() };
-        let Some(limits) = formats::image_limits(card, &asked).filter(|limits| limits.sample_counts == info.samples)
-        else {
-            let what =
-                format!("an image of {format:?} with {} samples for {usage:?} ({flags:?})", info.samples.as_raw());
+        let samples = info.samples.as_raw();
+        let has_samples = |limits: &vk::ImageFormatProperties| {
+            samples.is_power_of_two() && limits.sample_counts.contains(info.samples)
+        };
+        let Some(limits) = formats::image_limits(card, &asked).filter(has_samples) else {
+            let what = format!("an image of {format:?} with {samples} samples for {usage:?} ({flags:?})");
             return Err(Error { status: Status::ERROR_FORMAT_NOT_SUPPORTED, ..unsupported(what) });
         };
         let (vk::Extent3D { width, height, depth }, most) = (info.extent, limits.max_extent);
-        let most_levels = width.max(height).max(depth).max(1).ilog2() + 1;
+        let most_levels = if samples > 1 { 1 } else { width.max(height).max(depth).max(1).ilog2() + 1 };
         let sizes = [width, height, depth, array_layers, mip_levels];
         let most = [most.width, most.height, most.depth, limits.max_array_layers, most_levels];
         require(sizes.iter().zip(most).all(|(size, most)| (1..=most).contains(size)), || {
@@ -93,8 +54,9 @@ impl Image {
             let [width, height, depth] = [width, height, depth].map(|size| (size >> level).max(1));
             let row_pitch = u64::from(width) * u64::from(format.texel_bytes());
             let (slice_pitch, address) = (row_pitch * u64::from(height), bytes.next_multiple_of(LEVEL_ALIGNMENT));
-            bytes = address + slice_pitch * u64::from(depth * array_layers);
-            Plane { address, extent: [width, height, depth * array_layers], row_pitch, slice_pitch }
+            let slices = depth * array_layers * samples;
+            bytes = address + slice_pitch * u64::from(slices);
+            Plane { address, extent: [width, height, slices], row_pitch, slice_pitch }
         };
         let aspect = |(mask, format)| Aspect {
             mask,
@@ -102,7 +64,7 @@ impl Image {
             levels: (0..mip_levels).map(|level| plane(format, level)).collect(),
         };
         let aspects = format::aspects(format).into_iter().map(aspect).collect();
-        Ok(Self { is_3d: ty == vk::ImageType::TYPE_3D, aspects, bytes, placement: Placement::default() })
+        Ok(Self { is_3d: ty == vk::ImageType::TYPE_3D, samples, aspects, bytes, placement: Placement::default() })
     }
 
     /// Whole levels at their offsets: those of the first aspect in the mask, and then of the second.
@@ -110,7 +72,12 @@ impl Image {
         let mut parts = Vec::new();
         for aspect in self.aspects.iter().filter(|aspect| mask.intersects(aspect.mask)) {
             let planes = aspect.levels.get(levels.start as usize..levels.end as usize).unwrap_or_default();
-            parts.extend(planes.iter().map(|&plane| Part { aspect: aspect.mask, format: aspect.format, plane }));
+            parts.extend(planes.iter().map(|&plane| Part {
+                aspect: aspect.mask,
+                format: aspect.format,
+                plane,
+                samples: self.samples,
+            }));
         }
         require(!parts.is_empty(), || format!("the image has no levels {levels:?} of the aspect {mask:?}"))?;
         Ok(parts)

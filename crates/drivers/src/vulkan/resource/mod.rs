@@ -4,7 +4,8 @@ pub mod buffer;
 pub mod format;
 pub mod image;
 pub mod memory;
-mod sampler;
+pub mod part;
+pub mod sampler;
 pub mod view;
 
 use super::boundary::entry::Commands;

@@ -3,22 +3,25 @@
 use warploom_device::BoundView;
 use warploom_device::image::{Addressing, DepthTest, Filter, Sampler};
 
+use crate::vulkan::physical::limits::ANISOTROPY;
 use crate::vulkan::prelude::*;
 
 object!(Sampler => BoundView);
 
+/// The bits of a `VkCompareOp` are the relations in which it passes.
+pub fn comparison(op: vk::CompareOp) -> DepthTest {
+    let [less, equal, greater] =
+        [vk::CompareOp::LESS, vk::CompareOp::EQUAL, vk::CompareOp::GREATER].map(|it| op.as_raw() & it.as_raw() != 0);
+    DepthTest { less, equal, greater }
+}
+
 fn describe(info: &vk::SamplerCreateInfo) -> Result<Sampler> {
     use Addressing::{Border, Clamp, Mirror, MirrorOnce, Wrap};
-    if info.anisotropy_enable != 0 && info.max_anisotropy > 1.0 {
-        return Err(unsupported("anisotropic filtering"));
-    }
     let filter = |value| choose(&[Filter::Nearest, Filter::Linear], value, "filter");
     let [u, v, w] = [info.address_mode_u, info.address_mode_v, info.address_mode_w]
         .map(|mode| choose(&[Wrap, Mirror, Clamp, Border, MirrorOnce], mode.as_raw(), "address mode"));
     let (addressing, one) = ([u?, v?, w?], 1f32.to_bits());
     let borders = [[0; 4], [0; 4], [0, 0, 0, one], [0, 0, 0, 1], [one; 4], [1; 4]];
-    // The bits of a `VkCompareOp` are the relations in which it passes.
-    let passes = |relation: vk::CompareOp| info.compare_op.as_raw() & relation.as_raw() != 0;
     Ok(Sampler {
         addressing,
         mag_filter: filter(info.mag_filter.as_raw())?,
@@ -34,11 +37,8 @@ fn describe(info: &vk::SamplerCreateInfo) -> Result<Sampler> {
         level_bias: info.mip_lod_bias,
         min_level: info.min_lod,
         max_level: info.max_lod,
-        depth_test: DepthTest {
-            less: passes(vk::CompareOp::LESS),
-            equal: passes(vk::CompareOp::EQUAL),
-            greater: passes(vk::CompareOp::GREATER),
-        },
+        anisotropy: if info.anisotropy_enable != 0 { info.max_anisotropy.min(ANISOTROPY) } else { 0.0 },
+        depth_test: comparison(info.compare_op),
         ..Sampler::default()
     })
 }

@@ -4,14 +4,20 @@ use warploom_device::BoundView;
 use warploom_device::image::{self, Component, Plane, Swizzle, View};
 
 use super::format;
-use super::image::Part;
+use super::part::Part;
 use crate::vulkan::device::Device;
 use crate::vulkan::prelude::*;
 
 pub struct ImageView {
     pub bound: BoundView,
-    /// Its first level in each aspect.
+    /// Its first level in each of the image's aspects. As an attachment it has them all, whichever it names.
     pub attachment: Vec<Part>,
+}
+
+impl ImageView {
+    pub fn aspect(&self, aspect: vk::ImageAspectFlags) -> Option<Part> {
+        self.attachment.iter().copied().find(|part| part.aspect == aspect)
+    }
 }
 
 object!(ImageView => ImageView);
@@ -31,7 +37,7 @@ fn image_view(device: &Device, info: &vk::ImageViewCreateInfo) -> Result<ImageVi
     use vk::ImageViewType as Type;
     let (whole, range, ty) = (info.image.get()?, &info.subresource_range, info.view_type);
     let mut parts = Vec::new();
-    for level in whole.levels(range.aspect_mask, range.base_mip_level, range.level_count)? {
+    for level in whole.levels(!vk::ImageAspectFlags::empty(), range.base_mip_level, range.level_count)? {
         // Other views of a 3D image take its slices for layers.
         let mut part =
             if ty == Type::TYPE_3D { level } else { level.layers(range.base_array_layer, range.layer_count)? };
@@ -43,13 +49,16 @@ fn image_view(device: &Device, info: &vk::ImageViewCreateInfo) -> Result<ImageVi
         parts.push(part);
     }
     let aspects: Vec<_> = parts.chunk_by(|one, other| one.aspect == other.aspect).collect();
-    let (cube, layers) = (matches!(ty, Type::CUBE | Type::CUBE_ARRAY), parts[0].plane.extent[2]);
+    let levels = aspects.iter().find(|levels| range.aspect_mask.contains(levels[0].aspect));
+    let levels = levels.ok_or_else(|| invalid(format!("the image has no aspect {:?}", range.aspect_mask)))?;
+    let (cube, layers) = (matches!(ty, Type::CUBE | Type::CUBE_ARRAY), levels[0].layer_count());
     require(!cube || layers.is_multiple_of(6), || format!("{layers} layers are not the faces of cubes"))?;
     let image = image::Image {
         swizzle: swizzle(info.components)?,
         layered: matches!(ty, Type::TYPE_1D_ARRAY | Type::TYPE_2D_ARRAY | Type::CUBE_ARRAY),
         cube,
-        ..image::Image::new(parts[0].format, aspects[0].iter().map(|part| part.plane).collect())
+        samples: whole.samples,
+        ..image::Image::new(levels[0].format, levels.iter().map(|part| part.plane).collect())
     };
     let bound = BoundView::new(&device.context, View { image, sampler: None });
     Ok(ImageView { bound, attachment: aspects.iter().map(|levels| levels[0]).collect() })
