@@ -72,7 +72,7 @@ impl Checker {
         self.in_given_call(self.caller(), work)
     }
 
-    fn in_given_call<T>(&self, call: Call, work: impl FnOnce(&mut State, Spot) -> T) -> T {
+    pub(crate) fn in_given_call<T>(&self, call: Call, work: impl FnOnce(&mut State, Spot) -> T) -> T {
         let state = &mut *self.state.lock();
         let spot = state.spots.number(Trail::Host(call));
         let result = work(state, spot);

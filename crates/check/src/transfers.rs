@@ -53,6 +53,18 @@ impl Checker {
         });
     }
 
+    /// A draw reads an attribute of that location, or else an index, past the end of its buffer.
+    pub fn fetch_overrun(&self, issue: &Issue, draw: &str, location: Option<u32>, element: u64) {
+        self.in_given_call(issue.call.clone().unwrap_or_default(), |state, spot| {
+            state.ledger.note((Kind::OobGlobal, spot, Spot(location.unwrap_or(u32::MAX))), 1, || {
+                let what = location.map_or("the index buffer".into(), |it| format!("the buffer of attribute {it}"));
+                let message = format!("the draw {draw} reads element {element} of {what}, which is past its end");
+                let hint = "check the draw's counts and indices against the buffer's size, offset and stride";
+                Finding::new(Kind::OobGlobal, message, state.spots.scene("submitted", spot, None), hint)
+            });
+        });
+    }
+
     /// A stream signals through a word of memory.
     pub fn store(&self, issue: &Issue, memory: &Memory, word: Range<u64>) {
         let manner = Manner::strong(Scope::System).with(Manner::WRITE, true);

@@ -9,6 +9,7 @@ use warploom_chip::Chip;
 use warploom_engine::memory::{Kind, Memory};
 use warploom_engine::vector::Path;
 use warploom_engine::{Config, Fault, Machine, Purpose, Tier};
+use warploom_raster::Rooms;
 
 use crate::checking::Checks;
 use crate::scheduler::{Scheduler, Timeline};
@@ -63,6 +64,7 @@ struct Parts {
     console: Box<dyn Console>,
     output: Mutex<Vec<u8>>,
     checks: Option<Checks>,
+    rooms: Rooms,
 }
 
 /// WARPLOOM_VECTOR names the vector path to use in place of the host's best, for tests and measurements.
@@ -132,12 +134,10 @@ impl Device {
             spaced: checks.is_some(),
             matrix_generation: warploom_engine::matrix::Generation::of(chip.capability.major, chip.capability.minor),
         })?;
-        let machine = on_chosen_tier(on_chosen_vector_path(machine)?)?;
+        let machine = Arc::new(on_chosen_tier(on_chosen_vector_path(machine)?)?);
+        let rooms = Rooms::new(Arc::clone(&machine));
         let scheduler = Scheduler::new(threads == 1, timeline, checks.is_some());
-        Ok(Self(
-            Arc::new(Parts { chip, machine: Arc::new(machine), scheduler, console, output: Mutex::default(), checks }),
-            0,
-        ))
+        Ok(Self(Arc::new(Parts { chip, machine, scheduler, console, output: Mutex::default(), checks, rooms }), 0))
     }
 
     pub fn ordinal(&self) -> u32 {
@@ -182,6 +182,10 @@ impl Device {
 
     pub(crate) fn checks(&self) -> Option<&Checks> {
         self.0.checks.as_ref()
+    }
+
+    pub(crate) fn rooms(&self) -> &Rooms {
+        &self.0.rooms
     }
 
     pub fn chip(&self) -> &Chip {

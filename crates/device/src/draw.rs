@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use warploom_raster as raster;
-use warploom_raster::stage::{Layout, PACKET_LANES};
+use warploom_engine::{self as engine, Fault};
+use warploom_raster::stage::{Layout, PACKET_LANES, Stage};
+use warploom_raster::{self as raster, Packets, Pipeline};
 
-use crate::{Context, Kernel, Launch, Result, Shape};
+use crate::{Context, Device, Kernel, Launch, Result, Shape};
 
 /// One stage's kernel, ready to be launched on any number of packets.
 pub struct Shader {
@@ -20,6 +21,12 @@ impl Shader {
         let shape = Shape::new([1; 3], [PACKET_LANES, 1, 1]);
         Ok(Self { launch: Launch::new(context, kernel, shape, parameters)?, layout })
     }
+
+    /// Its launch on the first so many packets.
+    pub(crate) fn request(&self, packets: &Packets, count: usize) -> engine::Launch {
+        let parameters = packets.parameters(&self.layout, self.launch.parameters());
+        engine::Launch { grid: [count as u32, 1, 1], parameters, ..self.launch.request }
+    }
 }
 
 pub struct Draw {
@@ -28,4 +35,17 @@ pub struct Draw {
     pub state: raster::Draw,
     /// In the order of their stages. There is one for vertices, and both or neither of tessellation's.
     pub shaders: Vec<Shader>,
+}
+
+impl Draw {
+    pub(crate) fn pipeline(&self, device: &Device) -> Result<Pipeline, Fault> {
+        let layouts = self.shaders.iter().map(|shader| Arc::clone(&shader.layout));
+        Pipeline::new(device.machine(), &self.state, layouts)
+            .map_err(|fault| Fault { message: format!("cannot draw {}: {}", self.name, fault.message), ..fault })
+    }
+
+    /// That of a stage which its pipeline runs.
+    pub(crate) fn shader(&self, stage: Stage) -> &Shader {
+        self.shaders.iter().find(|shader| shader.layout.stage == stage).expect("the draw has the stage")
+    }
 }

@@ -104,6 +104,11 @@ impl Machine {
         run.finish()
     }
 
+    /// Runs a job on the calling thread, and on up to so many idle helpers beside it.
+    pub fn share_work(&self, helpers: usize, job: &(dyn Fn() + Sync)) -> Result<(), Fault> {
+        schedule::share_work(&self.helpers, helpers, job)
+    }
+
     /// Gives a job to one of the threads that help with launches. It may start late, or never.
     pub fn ask_for_help(&self, job: impl FnOnce() + Send + 'static) {
         self.helpers.start(job);

@@ -10,7 +10,7 @@ mod worker;
 
 pub(crate) use cluster::Cluster;
 pub(crate) use helpers::Helpers;
-pub(crate) use worker::{observe_grid, run_grid};
+pub(crate) use worker::{observe_grid, run_grid, share_work};
 
 /// How a block or cluster stands after each of its warps has had a turn. The most hopeful of its parts counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

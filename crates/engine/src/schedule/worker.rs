@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::cluster::Cluster;
 use super::stall::{Census, Watch};
-use super::{Progress, report};
+use super::{Helpers, Progress, report};
 use crate::Fault;
 use crate::execute::Core;
 use crate::float_env::DefaultFloatEnv;
@@ -45,6 +45,19 @@ pub(crate) fn observe_grid<'a>(run: &'a Run<'a>, observer: Box<dyn Observer + 'a
         worker.core.show_to(observer, seed);
         worker.work(&|_| ())
     });
+}
+
+pub(crate) fn share_work(helpers: &Helpers, wanted: usize, job: &(dyn Fn() + Sync)) -> Result<(), Fault> {
+    let has_panicked = AtomicBool::new(false);
+    let work = || {
+        let _environment = DefaultFloatEnv::enter();
+        has_panicked.fetch_or(catch_unwind(AssertUnwindSafe(job)).is_err(), Relaxed);
+    };
+    helpers.with_help(&work, |call_helpers| {
+        call_helpers(wanted as u64);
+        work();
+    });
+    if has_panicked.into_inner() { Err(report::internal("work that was shared out panicked")) } else { Ok(()) }
 }
 
 fn guarded(run: &Run, work: impl FnOnce() -> Result<(), Fault>) {

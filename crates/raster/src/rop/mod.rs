@@ -1,0 +1,179 @@
+//! The ROPs: tests, blending, and whatever else writes a target.
+
+mod blend;
+mod codec;
+mod colour;
+mod depth;
+mod stencil;
+mod surface;
+mod sweep;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bytemuck::cast;
+use smallvec::SmallVec;
+use warploom_engine::memory::Memory;
+use warploom_engine::{Fault, FaultKind};
+use warploom_ir::stage::{Layout, Place, Slot};
+use wide::f32x4;
+
+use crate::fragment::{EVERY_SAMPLE, pixels_of};
+use crate::packet::row;
+use crate::pipeline::invalid;
+use crate::{Area, Attachment, Draw, LONGEST_SIDE, Pipeline, Quad, TargetAccess, Witness};
+use colour::ColourUnit;
+use depth::DepthUnit;
+use stencil::StencilUnit;
+
+pub(crate) struct Rops {
+    pub samples: u32,
+    /// Of a quad.
+    pub sample_mask: u16,
+    /// What every target has.
+    pub area: Area,
+    pub test_early: bool,
+    /// Whether anything comes of running the fragment stage.
+    pub need_shading: bool,
+    depth: Option<DepthUnit>,
+    stencil: Option<StencilUnit>,
+    colours: SmallVec<[ColourUnit; 1]>,
+    /// The rows of those outputs, if they count. Alpha does if it becomes coverage.
+    mask_row: Option<u32>,
+    depth_row: Option<u32>,
+    alpha_row: Option<u32>,
+}
+
+/// One quad's words in a row of a packet.
+#[inline(always)]
+fn of_quad(packet: &[u32], number: u32, place: usize) -> [u32; 4] {
+    row(packet, number).as_chunks().0[place]
+}
+
+fn output_row(layout: &Layout, slot: Slot) -> Option<u32> {
+    match layout.output(slot)? {
+        Place::Row(row) => Some(row),
+        Place::Record { .. } => None,
+    }
+}
+
+impl Rops {
+    pub fn new(memory: &Memory, draw: &Draw, fragment: Option<&Layout>) -> Result<Self, Fault> {
+        let targets = draw.colours.iter().flatten().map(|it| it.target);
+        let targets = targets.chain(draw.depth.map(|it| it.target)).chain(draw.stencil.map(|it| it.target));
+        let samples = draw.sampling.samples;
+        if !matches!(samples, 1 | 4) || targets.clone().any(|target| target.samples() != samples) {
+            return Err(invalid("a draw and all its targets must have the same number of samples, 1 or 4"));
+        }
+        let mut colours = SmallVec::new();
+        for (location, colour) in (0..).zip(&draw.colours) {
+            if let Some((colour, layout)) = colour.as_ref().zip(fragment) {
+                colours.extend(ColourUnit::new(memory, draw, (location, colour), layout)?);
+            }
+        }
+        let row_of = |slot| output_row(fragment?, slot);
+        let alpha = Slot::User { location: 0, component: 3 };
+        let (mask_row, alpha_row) =
+            (row_of(Slot::SampleMask), row_of(alpha).filter(|_| draw.sampling.alpha_to_coverage));
+        let [is_asked, has_effects] =
+            fragment.map_or([false; 2], |layout| [layout.asks_for_early_tests, layout.has_side_effects]);
+        let depth_row = row_of(Slot::Depth).filter(|_| !is_asked && draw.depth.is_some());
+        let changes_coverage = mask_row.or(alpha_row).is_some();
+        let stencil = draw.stencil.map(|stencil| StencilUnit::new(memory, stencil)).transpose()?;
+        // A test that writes nothing gives the same whenever it is made.
+        let writes = draw.depth.is_some_and(|it| it.writes) || stencil.as_ref().is_some_and(StencilUnit::writes);
+        let whole = Area { from: [0; 2], to: [LONGEST_SIDE; 2] };
+        let sample_bits = (0..samples).filter(|sample| draw.sampling.mask >> sample & 1 != 0);
+        Ok(Self {
+            samples,
+            sample_mask: sample_bits.map(|sample| 0xF << (4 * sample)).sum(),
+            area: targets.fold(whole, |area, target| area.within(target.area())),
+            test_early: is_asked || !(has_effects || depth_row.is_some() || changes_coverage && writes),
+            need_shading: has_effects || changes_coverage || depth_row.is_some() || !colours.is_empty(),
+            depth: draw.depth.map(|depth| DepthUnit::new(memory, depth, &draw.setup)).transpose()?,
+            stencil,
+            colours,
+            mask_row,
+            depth_row,
+            alpha_row,
+        })
+    }
+
+    /// Tests a quad's samples and updates their depths and stencils. Gives those that pass.
+    #[inline(always)]
+    pub fn test(&self, quad: &Quad, shaded_depths: Option<f32x4>, witness: &mut impl Witness) -> u16 {
+        let (corner, mut passed, mut stencilled) = (quad.corner.map(u32::from), 0, 0);
+        for sample in 0..self.samples as usize {
+            let mut pixels = pixels_of(quad.samples, sample);
+            let depths = self.depth.as_ref().map(|unit| {
+                unit.compare(corner, sample, shaded_depths.unwrap_or_else(|| quad.depths(self.samples, sample)))
+            });
+            let (within_bounds, nearer) = depths.as_ref().map_or((0xF, 0xF), |it| (it.within_bounds, it.passed));
+            pixels &= within_bounds;
+            if let Some(unit) = &self.stencil {
+                let (kept, changed) = unit.test((corner, sample), quad.is_front, pixels, nearer);
+                (pixels, stencilled) = (kept, stencilled | changed << (4 * sample));
+            }
+            pixels &= nearer;
+            depths.inspect(|depths| depths.keep(pixels));
+            passed |= pixels << (4 * sample);
+        }
+        let read = quad.samples;
+        if let Some(unit) = &self.depth {
+            let (read, written) = (if unit.reads() { read } else { 0 }, if unit.writes() { passed } else { 0 });
+            witness.access(TargetAccess { attachment: Attachment::Depth, corner, read, written });
+        }
+        if self.stencil.is_some() {
+            witness.access(TargetAccess { attachment: Attachment::Stencil, corner, read, written: stencilled });
+        }
+        passed
+    }
+
+    /// The samples of a quad that its shader has kept.
+    #[inline(always)]
+    fn kept(&self, packet: &[u32], place: usize) -> u16 {
+        let by_sample = |pixels: &dyn Fn(u32) -> u32| (0..self.samples).fold(0, |all, it| all | pixels(it) << (4 * it));
+        let mut kept = u32::from(0xF * EVERY_SAMPLE);
+        if let Some(number) = self.mask_row {
+            let masks: wide::i32x4 = cast(of_quad(packet, number, place));
+            kept &= by_sample(&|sample| (masks << (31 - sample)).to_bitmask());
+        }
+        if let Some(number) = self.alpha_row {
+            let alphas: f32x4 = cast(of_quad(packet, number, place));
+            let least = |sample| if self.samples == 1 { 0.5 } else { sample as f32 / self.samples as f32 };
+            kept &= by_sample(&|sample| alphas.simd_gt(f32x4::splat(least(sample))).to_bitmask());
+        }
+        kept as u16
+    }
+}
+
+impl Pipeline {
+    /// Takes a packet that the fragment stage has shaded. Those of a region must come in the order in which they were
+    /// filled. Gives how many samples have passed every test.
+    pub fn retire(&self, quads: &[Quad], packet: &[u32], witness: &mut impl Witness) -> u64 {
+        let (rops, mut passed) = (&self.rops, 0);
+        for (place, quad) in quads.iter().enumerate() {
+            let mut samples = quad.samples & rops.kept(packet, place);
+            if !rops.test_early && samples != 0 {
+                let depths = rops.depth_row.map(|number| cast(of_quad(packet, number, place)));
+                samples = rops.test(&Quad { samples, ..*quad }, depths, witness);
+            }
+            if samples != 0 {
+                let corner = quad.corner.map(u32::from);
+                rops.colours.iter().for_each(|unit| unit.write(corner, samples, (packet, place), witness));
+            }
+            passed += u64::from(samples.count_ones());
+        }
+        passed
+    }
+
+    /// Adds samples to the draw's count of those that passed, if it keeps one.
+    pub fn count_passed(&self, samples: u64) -> Result<(), Fault> {
+        let Some(address) = self.state.passed_samples else { return Ok(()) };
+        let host = self.machine.memory.translate(address, 8, true).ok().filter(|_| address.is_multiple_of(8));
+        let message = "the memory of an occlusion query is gone";
+        let host = host.ok_or_else(|| Fault { kind: FaultKind::IllegalAddress, message: message.into() })?;
+        // SAFETY: the word was just found to be writable, and is aligned.
+        unsafe { AtomicU64::from_ptr(host.cast()) }.fetch_add(samples, Ordering::Relaxed);
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! Clears and resolves.
+
+use bytemuck::cast;
+use warploom_engine::memory::Memory;
+use warploom_engine::stepping::with_device_arithmetic;
+use warploom_engine::{Fault, image::ChannelKind};
+use wide::{f32x4, i32x4};
+
+use super::codec::{self, Channels, Fields};
+use super::surface::Surface;
+use crate::{Area, Resolution, Sweep};
+
+impl Sweep {
+    pub fn perform(&self, memory: &Memory) -> Result<(), Fault> {
+        match *self {
+            Self::Clear { target, area, bits } => clear(&Surface::new(memory, target)?, area, bits),
+            Self::Resolve { from, to, area, corner, mode } => {
+                let resolve = Resolve { from: Surface::new(memory, from)?, to: Surface::new(memory, to)?, mode };
+                with_device_arithmetic(|| resolve.area(area, corner));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn clear(surface: &Surface, area: Area, bits: u128) {
+    let Area { from, to } = area.within(surface.target.area());
+    let row = bits.to_le_bytes()[..surface.texel_bytes].repeat(to[0].saturating_sub(from[0]) as usize);
+    for sample in 0..surface.target.samples() as usize {
+        (from[1]..to[1]).for_each(|y| surface.span.set_bytes(surface.offset([from[0], y], sample), &row));
+    }
+}
+
+struct Resolve {
+    from: Surface,
+    to: Surface,
+    mode: Resolution,
+}
+
+impl Resolve {
+    fn area(&self, area: Area, corner: [u32; 2]) {
+        let (from, to) = (self.from.target.area().within(area).to, self.to.target.area().to);
+        let size = [0, 1].map(|it| from[it].saturating_sub(area.from[it]).min(to[it].saturating_sub(corner[it])));
+        let fields = Fields::of(self.from.target.format);
+        for (x, y) in (0..size[1]).step_by(2).flat_map(|y| (0..size[0]).step_by(2).map(move |x| (x, y))) {
+            let texels = self.quad([area.from[0] + x, area.from[1] + y], fields.as_ref());
+            let target = self.to.quad([corner[0] + x, corner[1] + y], 0);
+            for pixel in (0..4).filter(|pixel| x + pixel % 2 < size[0] && y + pixel / 2 < size[1]) {
+                target.set_bits(pixel as usize, texels[pixel as usize]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn quad(&self, corner: [u32; 2], fields: Option<&Fields>) -> [u128; 4] {
+        let (format, count) = (self.from.target.format, self.from.target.samples() as usize);
+        let samples = || (0..count).map(|sample| self.from.quad(corner, sample).bits());
+        let first = self.from.quad(corner, 0).bits();
+        let is_first = self.mode == Resolution::First || self.mode == Resolution::Mean && !format.is_float();
+        if is_first || samples().all(|sample| sample == first) {
+            return first;
+        }
+        let decode = |texels: [u128; 4]| match fields {
+            Some(fields) => fields.decode(cast(texels.map(|bits| bits as u32))),
+            None => codec::decode(format, texels),
+        };
+        let join = |one: Channels, other: Channels| [0, 1, 2, 3].map(|it| self.join(one[it], other[it]));
+        let mut channels = samples().skip(1).map(decode).fold(decode(first), join);
+        if self.mode == Resolution::Mean {
+            channels = channels.map(|sum| sum / count as f32);
+        }
+        match fields {
+            Some(fields) => fields.encode(&channels).to_array().map(|word| (word as u32).into()),
+            None => codec::encode(format, channels),
+        }
+    }
+
+    #[inline(always)]
+    fn join(&self, one: f32x4, other: f32x4) -> f32x4 {
+        let [first, second]: [i32x4; 2] = cast([one, other]);
+        let is_less = match self.from.target.format.kind {
+            _ if self.mode == Resolution::Mean => return one + other,
+            ChannelKind::Signed => cast(first.simd_lt(second)),
+            ChannelKind::Unsigned => cast(first.cast_unsigned().simd_lt(second.cast_unsigned())),
+            _ => one.simd_lt(other),
+        };
+        if self.mode == Resolution::Least { is_less.bitselect(one, other) } else { is_less.bitselect(other, one) }
+    }
+}
