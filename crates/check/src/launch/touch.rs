@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 use warploom_engine::matrix::LINE_BYTES;
 use warploom_engine::observe::Moment;
-use warploom_ir::op::{Access, MatrixOp, MbarrierAction, MemoryOp, Op, Order, Scope};
+use warploom_ir::op::{Access, CachePolicy, MatrixOp, MbarrierAction, MemoryOp, Op, Order, Scope};
 use warploom_ir::{Function, Instruction, Space, Value};
 
 use super::flow::Uses;
@@ -107,6 +107,10 @@ pub(super) fn touches(
         None => Touch { asked: Some(size), ..touch },
     };
     match *op {
+        // The program does not know of packets, and each lane keeps to its own words in one.
+        Op::Memory(MemoryOp::Load(access) | MemoryOp::Store(access)) if access.cache == CachePolicy::Packet => {
+            smallvec![]
+        }
         Op::Memory(MemoryOp::Load(access)) => {
             let touch = Touch::of_access(access, args[0], access.ty.bytes() as usize * results.len(), false);
             smallvec![match access.order {

@@ -16,7 +16,7 @@ pub(crate) struct Inputs {
     /// The rows of the varyings that are made in the same way.
     groups: Vec<(Interpolation, Vec<u32>)>,
     /// The other inputs, with their rows.
-    others: Vec<(Slot, u32)>,
+    others: Vec<(Word, u32)>,
     /// Each sample is shaded by itself.
     pub by_sample: bool,
 }
@@ -38,7 +38,7 @@ impl Inputs {
         for word in fragment.iter().flat_map(|layout| &layout.inputs) {
             let Place::Row(row) = word.place else { continue };
             let Some(Place::Row(source)) = last.output(word.slot) else {
-                others.push((word.slot, row));
+                others.push((*word, row));
                 continue;
             };
             let how = match word.interpolation {
@@ -101,9 +101,9 @@ impl Pipeline {
             }
             start += rows.len();
         }
-        for &(slot, row) in &self.inputs.others {
+        for &(word, row) in &self.inputs.others {
             let places = &mut row_mut(packet, row).as_chunks_mut().0[first..];
-            places.iter_mut().zip(quads).for_each(|(words, quad)| *words = self.built_in(slot, primitive, quad));
+            places.iter_mut().zip(quads).for_each(|(words, quad)| *words = self.built_in(word, primitive, quad));
         }
     }
 
@@ -149,8 +149,9 @@ impl Pipeline {
     }
 
     #[inline(always)]
-    fn built_in(&self, slot: Slot, primitive: &Primitive, quad: &Quad) -> [u32; 4] {
-        let place = if self.inputs.by_sample { Where::Sample } else { Where::Centre };
+    fn built_in(&self, Word { slot, interpolation, .. }: Word, primitive: &Primitive, quad: &Quad) -> [u32; 4] {
+        let follows_sample = self.inputs.by_sample && interpolation == Interpolation::Flat;
+        let place = if follows_sample { Where::Sample } else { Where::Centre };
         let weight = |weight: Weight| primitive.planes[weight as usize].at(self.positions(quad, place));
         match slot {
             Slot::FragCoord(axis @ (0 | 1)) => {
