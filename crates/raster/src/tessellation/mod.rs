@@ -2,6 +2,8 @@
 
 mod division;
 mod mesh;
+#[cfg(test)]
+mod tests;
 
 use warploom_engine::Fault;
 use warploom_ir::stage::{Layout, Place, Slot, Stage};

@@ -1,0 +1,4 @@
+mod coverage;
+mod output;
+mod scene;
+mod vertices;
