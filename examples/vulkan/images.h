@@ -53,6 +53,7 @@ class Imager : public Gpu {
             usage |= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
         bool is_cube = shape.type == VK_IMAGE_VIEW_TYPE_CUBE || shape.type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
         Image made{shape};
+        made.usage = usage;
         made.handle = create(vkCreateImage, vkDestroyImage,
                              {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, nullptr,
                               VkImageCreateFlags(is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0),

@@ -69,6 +69,9 @@ pub struct Target {
     /// How many host threads run blocks [default: one for each core]
     #[arg(long, value_name = "N", env = "WARPLOOM_THREADS", value_parser = value_parser!(u32).range(1..=MOST_THREADS as i64))]
     pub threads: Option<u32>,
+    /// Save each image that a Vulkan program presents, as DIR/frame-00000.png and so on
+    #[arg(long, value_name = "DIR", env = crate::frames::VARIABLE)]
+    pub frames: Option<PathBuf>,
     /// A program, a script or a .cu file, and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,

@@ -16,6 +16,7 @@ use crate::arguments::Target;
 use crate::cache::Cache;
 use crate::compiler::{self, Compiler};
 use crate::environment::{Environment, source_architecture_flag};
+use crate::frames;
 use crate::terminal::Terminal;
 
 /// The target's command; a `.cu` file is compiled first.
@@ -24,6 +25,7 @@ pub fn target(target: &Target, chip: &Chip) -> Result<Command> {
 }
 
 pub fn target_built_with(target: &Target, chip: &Chip, flags: &'static [&'static str]) -> Result<Command> {
+    let frames = target.frames.as_deref().map(frames::prepare).transpose()?;
     let cache = Cache::open()?;
     let compiler = Compiler::find(&cache);
     let environment = Environment::new(&cache, chip, compiler.as_ref().ok())?;
@@ -40,6 +42,7 @@ pub fn target_built_with(target: &Target, chip: &Chip, flags: &'static [&'static
     command.env_remove(warploom_records::FOLDER_VARIABLE);
     command.envs(target.devices.map(|count| (warploom_device::Cards::VARIABLE, count.to_string())));
     command.envs(target.threads.map(|threads| ("WARPLOOM_THREADS", threads.to_string())));
+    command.envs(frames.map(|folder| (frames::VARIABLE, folder)));
     Ok(command)
 }
 
@@ -93,7 +96,7 @@ pub fn warn_of_newer_sources<'a>(files: impl Iterator<Item = &'a str>, program: 
 }
 
 /// Sources that are no part of an executable.
-const BUILT_APART: [&str; 7] = ["py", "cl", "comp", "glsl", "hlsl", "slang", "wgsl"];
+const BUILT_APART: [&str; 11] = ["py", "cl", "comp", "vert", "tesc", "tese", "frag", "glsl", "hlsl", "slang", "wgsl"];
 
 /// A script or a `.cu` file is built as it runs, so only an executable can be out of date.
 fn is_newer_than_program(source: &Path, program: &Path) -> bool {

@@ -10,6 +10,7 @@ mod compiler;
 mod debug;
 mod destination;
 mod environment;
+mod frames;
 mod gpus;
 mod launch;
 mod libraries;

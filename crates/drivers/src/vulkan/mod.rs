@@ -13,6 +13,7 @@ mod instance;
 mod pass;
 mod physical;
 mod pipeline;
+mod present;
 mod queue;
 mod resource;
 mod wording;

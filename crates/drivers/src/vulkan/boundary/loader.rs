@@ -7,7 +7,9 @@ use super::unsupported;
 use crate::ffi::Argument;
 use crate::vulkan::physical::extensions::{self, Extension};
 use crate::vulkan::prelude::*;
-use crate::vulkan::{annotations, command, descriptor, device, instance, pass, physical, pipeline, queue, resource};
+use crate::vulkan::{
+    annotations, command, descriptor, device, instance, pass, physical, pipeline, present, queue, resource,
+};
 
 /// From this version on, a driver takes whichever version of the API a program asks for.
 const INTERFACE_VERSION: u32 = 5;
@@ -19,6 +21,7 @@ const OF_DEVICES: &[&[Commands]] = &[
     descriptor::ALL,
     pass::ALL,
     pipeline::ALL,
+    present::OF_DEVICES,
     queue::ALL,
     resource::ALL,
 ];
@@ -56,7 +59,11 @@ pub unsafe extern "system" fn vk_icdNegotiateLoaderICDInterfaceVersion(version: 
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn vk_icdGetInstanceProcAddr(_: vk::Instance, name: *const c_char) -> *const () {
     let own: Commands = &[("vkGetInstanceProcAddr", vk_icdGetInstanceProcAddr as *const ())];
-    find(name, &[&[&[own, instance::COMMANDS], physical::ALL], OF_DEVICES].concat(), extensions::all())
+    find(
+        name,
+        &[&[&[own, instance::COMMANDS], physical::ALL, present::OF_INSTANCES, present::OF_CARDS], OF_DEVICES].concat(),
+        extensions::all(),
+    )
 }
 
 /// For the commands of extensions that are newer than the loader.
@@ -65,7 +72,7 @@ pub unsafe extern "system" fn vk_icdGetInstanceProcAddr(_: vk::Instance, name: *
 /// As above.
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn vk_icdGetPhysicalDeviceProcAddr(_: vk::Instance, name: *const c_char) -> *const () {
-    find(name, &[physical::ALL], extensions::all())
+    find(name, &[physical::ALL, present::OF_CARDS], extensions::all())
 }
 
 unsafe extern "system" fn vkGetDeviceProcAddr(device: vk::Device, name: *const c_char) -> *const () {

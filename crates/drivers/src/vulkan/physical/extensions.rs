@@ -32,7 +32,7 @@ macro_rules! extensions {
     };
 }
 
-pub static OF_INSTANCES: [Extension; 5] = extensions![
+pub static OF_INSTANCES: [Extension; 12] = extensions![
     khr::device_group_creation "EnumeratePhysicalDeviceGroups",
     khr::external_fence_capabilities "GetPhysicalDeviceExternalFenceProperties",
     khr::external_memory_capabilities "GetPhysicalDeviceExternalBufferProperties",
@@ -40,6 +40,15 @@ pub static OF_INSTANCES: [Extension; 5] = extensions![
     khr::get_physical_device_properties2 "GetPhysicalDeviceFeatures2 GetPhysicalDeviceProperties2
         GetPhysicalDeviceFormatProperties2 GetPhysicalDeviceImageFormatProperties2 GetPhysicalDeviceMemoryProperties2
         GetPhysicalDeviceQueueFamilyProperties2 GetPhysicalDeviceSparseImageFormatProperties2",
+    khr::surface "DestroySurface GetPhysicalDeviceSurfaceSupport GetPhysicalDeviceSurfaceCapabilities
+        GetPhysicalDeviceSurfaceFormats GetPhysicalDeviceSurfacePresentModes",
+    khr::get_surface_capabilities2 "GetPhysicalDeviceSurfaceCapabilities2 GetPhysicalDeviceSurfaceFormats2",
+    khr::display "GetPhysicalDeviceDisplayProperties GetPhysicalDeviceDisplayPlaneProperties GetDisplayModeProperties
+        GetDisplayPlaneSupportedDisplays CreateDisplayMode GetDisplayPlaneCapabilities CreateDisplayPlaneSurface",
+    khr::wayland_surface "CreateWaylandSurface GetPhysicalDeviceWaylandPresentationSupport",
+    khr::xcb_surface "CreateXcbSurface GetPhysicalDeviceXcbPresentationSupport",
+    khr::xlib_surface "CreateXlibSurface GetPhysicalDeviceXlibPresentationSupport",
+    ext::headless_surface "CreateHeadlessSurface",
 ];
 
 static OF_DEVICES: &[Extension] = &extensions![
@@ -86,6 +95,9 @@ static OF_DEVICES: &[Extension] = &extensions![
     khr::shader_terminate_invocation,
     khr::spirv_1_4,
     khr::storage_buffer_storage_class,
+    khr::swapchain "CreateSwapchain DestroySwapchain GetSwapchainImages AcquireNextImage AcquireNextImage2 QueuePresent
+        GetDeviceGroupPresentCapabilities GetDeviceGroupSurfacePresentModes GetPhysicalDevicePresentRectangles",
+    khr::swapchain_mutable_format,
     khr::synchronization2 "CmdSetEvent2 CmdResetEvent2 CmdWaitEvents2 CmdPipelineBarrier2 CmdWriteTimestamp2
         QueueSubmit2",
     khr::timeline_semaphore "GetSemaphoreCounterValue WaitSemaphores SignalSemaphore",

@@ -23,6 +23,8 @@ fn original(chip: &Chip) -> vk::PhysicalDeviceFeatures {
         .shader_float64(chip.has(Feature::Fp64))
         .shader_int64(true)
         .shader_int16(true)
+        .shader_resource_min_lod(true)
+        .shader_storage_image_multisample(true)
         .full_draw_index_uint32(true)
         .independent_blend(true)
         .tessellation_shader(true)
@@ -63,6 +65,7 @@ fn later(chip: &Chip, visitor: &mut impl Visitor) {
             storage_buffer16_bit_access: true,
             uniform_and_storage_buffer16_bit_access: true,
             storage_push_constant16: true,
+            storage_input_output16: true,
         },
         PhysicalDeviceVariablePointersFeatures { variable_pointers_storage_buffer: true, variable_pointers: true },
         PhysicalDeviceMultiviewFeatures { multiview: true, multiview_tessellation_shader: true },

@@ -81,8 +81,7 @@ pub fn image_limits(card: &Card, info: &vk::PhysicalDeviceImageFormatInfo2) -> O
     let has_samples = info.ty == vk::ImageType::TYPE_2D
         && info.tiling == vk::ImageTiling::OPTIMAL
         && can.intersects(attachment)
-        && !info.flags.contains(Flag::CUBE_COMPATIBLE)
-        && !info.usage.contains(Use::STORAGE);
+        && !info.flags.contains(Flag::CUBE_COMPATIBLE);
     Some(vk::ImageFormatProperties {
         max_extent: vk::Extent3D { width, height, depth },
         max_mip_levels: width.max(1).ilog2() + 1,

@@ -77,7 +77,7 @@ pub fn of(chip: &Chip) -> vk::PhysicalDeviceLimits {
         sampled_image_integer_sample_counts: SAMPLE_COUNTS,
         sampled_image_depth_sample_counts: SAMPLE_COUNTS,
         sampled_image_stencil_sample_counts: SAMPLE_COUNTS,
-        storage_image_sample_counts: vk::SampleCountFlags::TYPE_1,
+        storage_image_sample_counts: SAMPLE_COUNTS,
         timestamp_compute_and_graphics: vk::TRUE,
         timestamp_period: 1.0,
         discrete_queue_priorities: 2,

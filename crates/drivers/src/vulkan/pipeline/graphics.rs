@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use warploom_device::Shader;
 use warploom_device::raster::Topology;
-use warploom_ir::stage::{Layout, Slot, Stage as Which};
+use warploom_ir::stage::{Layout, Slot, Stage as Which, Word};
 use warploom_spirv::{Neighbours, StageShader};
 
 use super::fixed::Fixed;
@@ -100,7 +100,7 @@ impl Description {
         Ok(Graphics { name: name.map(str::to_owned), fallback_name: self.fallback_name.clone(), stages, fixed })
     }
 
-    fn translate(&self, which: Which, stage: &Stage, wanted: &[warploom_ir::stage::Word]) -> Result<StageShader> {
+    fn translate(&self, which: Which, stage: &Stage, wanted: &[Word]) -> Result<StageShader> {
         let patch_vertices = match (which, self.fixed.patches) {
             (Which::Evaluation, _) => self.control_vertices()?,
             (_, Some(Topology::Patches { vertices, .. })) => vertices,
@@ -113,9 +113,12 @@ impl Description {
         })
     }
 
-    /// Of the patches that leave the control stage, which is translated beforehand to learn it.
+    /// Of the patches that leave the control stage. Either of tessellation's shaders may say it.
     fn control_vertices(&self) -> Result<u32> {
-        let vertices = self.translate(Which::Control, &self.stages[1].1, &[])?.layout.tessellation.output_vertices;
-        vertices.ok_or_else(|| invalid("the control shader does not say how many vertices its patches have"))
+        let said = |(which, stage): &(Which, Stage)| {
+            warploom_spirv::tessellation(&stage.binary, &stage.entry, *which).map_err(invalid)
+        };
+        let vertices = said(&self.stages[1])?.or(said(&self.stages[2])?).output_vertices;
+        vertices.ok_or_else(|| invalid("the tessellation shaders do not say how many vertices a patch has"))
     }
 }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use warploom_device::Command;
 
 pub use backlog::Queues;
-use signal::Signal;
+pub use signal::Signal;
 
 use super::boundary::entry::Commands;
 use super::prelude::*;

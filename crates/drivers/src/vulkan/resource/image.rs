@@ -17,8 +17,8 @@ pub struct Image {
     pub is_3d: bool,
     pub samples: u32,
     aspects: Vec<Aspect>,
-    bytes: u64,
-    placement: Placement,
+    pub bytes: u64,
+    pub placement: Placement,
 }
 
 object!(Image => Image);
@@ -31,7 +31,7 @@ struct Aspect {
 }
 
 impl Image {
-    fn new(card: &Card, info: &vk::ImageCreateInfo) -> Result<Self> {
+    pub fn new(card: &Card, info: &vk::ImageCreateInfo) -> Result<Self> {
         let &vk::ImageCreateInfo { format, image_type: ty, tiling, usage, flags, mip_levels, array_layers, .. } = info;
         let asked = vk::PhysicalDeviceImageFormatInfo2 { format, ty, tiling, usage, flags, ..Default::default() };
         let samples = info.samples.as_raw();
@@ -206,6 +206,13 @@ commands!(
     }
 
     fn vkBindImageMemory2(device: vk::Device, count: u32, infos: List<vk::BindImageMemoryInfo>) {
-        for_each(infos, count, |info| bind(device, info.image, info.memory, info.memory_offset))
+        for_each(infos, count, |info| {
+            let shared: vk::BindImageMemorySwapchainInfoKHR = info.extension().copied().unwrap_or_default();
+            let Some(chain) = shared.swapchain.get_if_any()? else {
+                return bind(device, info.image, info.memory, info.memory_offset);
+            };
+            let image = info.image.get()?;
+            image.placement.place_in(&chain.image(shared.image_index)?.1, 0, image.bytes).map(drop)
+        })
     }
 );

@@ -34,7 +34,10 @@ pub struct Placement(OnceLock<u64>);
 
 impl Placement {
     pub fn bind(&self, memory: vk::DeviceMemory, offset: u64, bytes: u64) -> Result<u64> {
-        let allocation = &memory.get()?.allocation;
+        self.place_in(&memory.get()?.allocation, offset, bytes)
+    }
+
+    pub fn place_in(&self, allocation: &warploom_device::Buffer, offset: u64, bytes: u64) -> Result<u64> {
         within(offset, bytes, allocation.size(), "memory")?;
         require(offset.is_multiple_of(BUFFER_ALIGNMENT), || {
             format!("offset {offset} is not aligned to {ALIGNMENT} bytes")
