@@ -71,13 +71,18 @@ def dispatch(
     return float(milliseconds), device, np.fromfile(files[-1], case.buffers[-1].dtype)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def options_and_peer(description: str) -> tuple[argparse.Namespace, dict[str, str]]:
+    """The arguments, and the environment in which a program finds lavapipe."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--warploom", type=Path, default=HERE.parent / "target/release/warploom", metavar="FILE")
     parser.add_argument("--lavapipe", required=True, metavar="FILE", help="its driver's manifest")
     parser.add_argument("--repeats", type=int, default=5, metavar="N")
     options = parser.parse_args()
-    peer = dict.fromkeys(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"], options.lavapipe)
+    return options, dict.fromkeys(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"], options.lavapipe)
+
+
+def main() -> None:
+    options, peer = options_and_peer(__doc__)
     print(f"{'':12}{'unchecked':^28}{'robust':^28}\n{'ms':12}" + 2 * f"{'lavapipe':>10}{'warploom':>10}{'ratio':>8}")
     ratios = []
     with tempfile.TemporaryDirectory() as name:
