@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
+use warploom_ir::stage::Invocation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, VariantArray)]
 #[serde(rename_all = "kebab-case")]
@@ -110,6 +111,8 @@ pub struct Scene {
 pub struct Thread {
     pub block: [u32; 3],
     pub thread: [u32; 3],
+    /// In a graphics stage, where the two numbers mean nothing to the program.
+    pub invocation: Option<Invocation>,
 }
 
 impl Thread {
@@ -122,8 +125,12 @@ impl Thread {
 
 impl fmt::Display for Thread {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { block: [bx, by, bz], thread: [x, y, z] } = self;
-        write!(f, "thread ({x},{y},{z}) of block ({bx},{by},{bz})")
+        match self {
+            Self { invocation: Some(invocation), .. } => invocation.fmt(f),
+            Self { block: [bx, by, bz], thread: [x, y, z], .. } => {
+                write!(f, "thread ({x},{y},{z}) of block ({bx},{by},{bz})")
+            }
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 //! follows values that nobody gave.
 
 mod checker;
+mod fetches;
 mod finding;
 mod launch;
 mod ledger;
@@ -20,5 +21,5 @@ pub use checker::{Checker, Interposer, Reporter};
 pub use finding::{Call, Finding, HostFrame, Kind, Place, Scene, Standing, Thread, Trail};
 pub use launch::{Subject, Touch, Watcher};
 pub use library::is_library_file;
-pub use order::{Clock, Issue};
+pub use order::{Clock, Invocations, Issue};
 pub use transfers::Rows;

@@ -21,7 +21,7 @@ pub struct Rows<I> {
 }
 
 impl Checker {
-    fn in_command(&self, issue: &Issue, work: impl FnOnce(&mut State, &Outlook)) {
+    pub(crate) fn in_command(&self, issue: &Issue, work: impl FnOnce(&mut State, &Outlook)) {
         let state = &mut *self.state.lock();
         if let Some(outlook) = state.start_command(issue, None) {
             work(state, &outlook);
@@ -50,18 +50,6 @@ impl Checker {
     pub fn read_grid(&self, issue: &Issue, memory: &Memory, words: Range<u64>) {
         self.in_command(issue, |state, outlook| {
             state.touch(words, Manner::READ, outlook, memory, &mut Gaps::default())
-        });
-    }
-
-    /// A draw reads an attribute of that location, or else an index, past the end of its buffer.
-    pub fn fetch_overrun(&self, issue: &Issue, draw: &str, location: Option<u32>, element: u64) {
-        self.in_given_call(issue.call.clone().unwrap_or_default(), |state, spot| {
-            state.ledger.note((Kind::OobGlobal, spot, Spot(location.unwrap_or(u32::MAX))), 1, || {
-                let what = location.map_or("the index buffer".into(), |it| format!("the buffer of attribute {it}"));
-                let message = format!("the draw {draw} reads element {element} of {what}, which is past its end");
-                let hint = "check the draw's counts and indices against the buffer's size, offset and stride";
-                Finding::new(Kind::OobGlobal, message, state.spots.scene("submitted", spot, None), hint)
-            });
         });
     }
 
@@ -125,7 +113,14 @@ impl State {
         outlook
     }
 
-    fn touch(&mut self, mut range: Range<u64>, manner: Manner, outlook: &Outlook, memory: &Memory, gaps: &mut Gaps) {
+    pub fn touch(
+        &mut self,
+        mut range: Range<u64>,
+        manner: Manner,
+        outlook: &Outlook,
+        memory: &Memory,
+        gaps: &mut Gaps,
+    ) {
         let mark = Mark::of_command(outlook.agents.start, outlook.call, manner.with(Manner::COMMAND, true));
         // Mappings may lie end to end.
         while !range.is_empty() {
@@ -181,7 +176,7 @@ impl State {
         self.ledger.note((Kind::RaceStream, spot.min(call), spot.max(call)), 1, || {
             let message = format!("a use of {} races with its {event} in another stream", self.objects[id]);
             let command = self.commands.of(agent);
-            let launch = command.grid.map(|_| self.spots.scene("this kernel is launched", command.call, None));
+            let launch = command.grid.as_ref().map(|_| self.spots.scene("this kernel is launched", command.call, None));
             let hint = "use it in the stream that allocates and frees it, or order the two streams with events";
             Finding::new(Kind::RaceStream, message, self.spots.scene("used", spot, None), hint)
                 .and([self.spots.scene(format!("its {event}"), call, None)])

@@ -6,6 +6,7 @@ use warploom_check::{Checker, Interposer, Issue, Reporter, Rows};
 use warploom_engine::memory::Allocation;
 use warploom_engine::observe::Observer;
 use warploom_engine::{self as engine, Fault, FaultKind, Host, Purpose};
+use warploom_ir::stage::PACKET_LANES;
 
 use crate::{Command, Device, Kernel};
 
@@ -42,7 +43,9 @@ impl Checks {
         let subject = kernel
             .subject(self.purpose())
             .map_err(|error| Fault { kind: FaultKind::Internal, message: error.to_string() })?;
-        let Some(watcher) = self.checker.watch(subject, request, machine, issue) else {
+        let of_block = |block| (0..PACKET_LANES).map(move |thread| host.invocation(block, thread));
+        let invocations = host.invocation(0, 0).map(|_| Arc::new((0..request.grid[0]).flat_map(of_block).collect()));
+        let Some(watcher) = self.checker.watch(subject, request, machine, issue, invocations.as_ref()) else {
             return machine.launch(kernel.code(), request, host);
         };
         let observer: Box<dyn Observer> = match &self.debugger {

@@ -7,12 +7,10 @@ use std::time::{Duration, Instant};
 use warploom_check::Issue;
 use warploom_engine::memory::{Kind, MemoryError};
 use warploom_engine::{self as engine, Fault, FaultKind, Host};
-use warploom_raster::stage::Stage;
-use warploom_raster::{self as raster, Packets, Shaders};
 
 use crate::checking::Checks;
 use crate::scheduler::Ticket;
-use crate::{Buffer, Command, Comparison, Context, Device, Draw, Launch, Word};
+use crate::{Buffer, Command, Comparison, Context, Device, Launch, Word, drawing};
 
 const AWAIT_POLL: Duration = Duration::from_micros(100);
 /// A cooperative grid finds its workspace through these environment registers, high half first.
@@ -52,9 +50,7 @@ impl Execution<'_> {
             Command::Wait(_) | Command::Hold(_) | Command::Claim(_) | Command::GiveUp(_) | Command::Nothing => {}
             _ if self.context.fault().is_some() => {}
             Command::Launch(launch) => self.launch(launch)?,
-            Command::Draw(draw) => {
-                raster::draw(&draw.pipeline(device)?, device.rooms(), &Drawing { execution: self, draw })?
-            }
+            Command::Draw(draw) => drawing::carry_out(self, draw)?,
             Command::Sweep(sweep) => sweep.perform(device.memory())?,
             Command::Copy(transfer) => transfer.perform(device.memory()).map_err(memory_gone)?,
             Command::Fill(fill) => fill.perform(device.memory()).map_err(memory_gone)?,
@@ -73,7 +69,7 @@ impl Execution<'_> {
         }
     }
 
-    fn checks(&self) -> Option<(&Checks, &Issue)> {
+    pub fn checks(&self) -> Option<(&Checks, &Issue)> {
         self.context.device().checks().zip(self.issue)
     }
 
@@ -102,36 +98,6 @@ impl Host for Execution<'_> {
         let device = self.context.device();
         device.scheduler().note_spinning(self.ticket);
         device.scheduler().anything_may_move(|| device.memory().has_host_memory())
-    }
-}
-
-struct Drawing<'a> {
-    execution: &'a Execution<'a>,
-    draw: &'a Draw,
-}
-
-impl Shaders for Drawing<'_> {
-    fn shade(&self, stage: Stage, packets: &Packets, count: usize) -> Result<(), Fault> {
-        let (host, shader) = (self.execution, self.draw.shader(stage));
-        let (kernel, request) = (shader.launch.kernel(), shader.request(packets, count));
-        match host.checks() {
-            Some((checks, issue)) => checks.launch(kernel, &request, host, issue),
-            None => host.context.device().machine().launch_part(kernel.code(), &request, host, 0..count as u64, true),
-        }
-    }
-
-    fn threads(&self) -> usize {
-        self.execution.context.device().machine().config.threads
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.execution.is_cancelled()
-    }
-
-    fn overrun(&self, location: Option<u32>, element: u64) {
-        if let Some((checks, issue)) = self.execution.checks() {
-            checks.checker.fetch_overrun(issue, &self.draw.name, location, element);
-        }
     }
 }
 

@@ -11,6 +11,7 @@ mod command;
 mod context;
 mod device;
 mod draw;
+mod drawing;
 mod error;
 mod event;
 mod execute;

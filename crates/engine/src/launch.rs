@@ -1,5 +1,7 @@
 //! What a launch is given.
 
+use warploom_ir::stage::Invocation;
+
 /// One launch. The caller has held it to the chip's limits.
 #[derive(Clone, Debug)]
 pub struct Launch {
@@ -51,4 +53,9 @@ pub trait Host: Sync {
     /// Whether the host program, a copy or another kernel might still write memory. It is asked while every warp
     /// spins in place; once the answer has been no for a while, the launch ends as a deadlock.
     fn others_may_write(&self) -> bool;
+
+    /// What a thread of a graphics stage is at work on.
+    fn invocation(&self, _block: u32, _thread: u32) -> Option<Invocation> {
+        None
+    }
 }

@@ -7,6 +7,10 @@
 //!
 //! Packets stand for memory on the chip, so every access to one has [`crate::op::CachePolicy::Packet`].
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 pub const PACKET_LANES: u32 = 64;
 pub const ROW_BYTES: u32 = 4 * PACKET_LANES;
 /// A packet has the records of no more patches.
@@ -19,6 +23,26 @@ pub enum Stage {
     Control,
     Evaluation,
     Fragment,
+}
+
+/// What a lane is at work on, as a shader's author would put it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Invocation {
+    Vertex { index: u32, instance: u32 },
+    Control { index: u32, patch: u32 },
+    Evaluation { patch: u32 },
+    Fragment([u32; 2]),
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Vertex { index, instance } => write!(f, "vertex {index} of instance {instance}"),
+            Self::Control { index, patch } => write!(f, "invocation {index} of patch {patch}"),
+            Self::Evaluation { patch } => write!(f, "a vertex of patch {patch}"),
+            Self::Fragment([x, y]) => write!(f, "the fragment at ({x},{y})"),
+        }
+    }
 }
 
 /// What one word of a stage's input or output means. Narrower numbers are widened to 32 bits, a 64-bit one takes two

@@ -10,7 +10,9 @@ use warploom_engine::Fault;
 use warploom_engine::stepping::with_device_arithmetic;
 use warploom_ir::stage::Stage;
 
-use crate::{Assembler, Batch, Packets, Pipeline, Primitives, Quad, Rasteriser, Region, Rooms, Tessellator, Witness};
+use crate::{
+    Assembler, Batch, Lanes, Packets, Pipeline, Primitives, Quad, Rasteriser, Region, Rooms, Tessellator, Witness,
+};
 
 /// A launch takes up to so many packets: enough to pay for its start, and few enough to stay in the host's cache.
 const PACKETS_IN_A_LAUNCH: usize = 32;
@@ -24,8 +26,8 @@ const REGIONS_FOR_A_THREAD: usize = 2;
 
 /// Runs a draw's kernels.
 pub trait Shaders: Sync {
-    /// On the first `count` of the packets, and on the calling thread alone.
-    fn shade(&self, stage: Stage, packets: &Packets, count: usize) -> Result<(), Fault>;
+    /// On as many of the packets as there are lanes for, and on the calling thread alone.
+    fn shade(&self, stage: Stage, packets: &Packets, lanes: Lanes) -> Result<(), Fault>;
 
     /// How many host threads may work on the draw.
     fn threads(&self) -> usize;
@@ -33,15 +35,22 @@ pub trait Shaders: Sync {
     /// Whether to give the draw up.
     fn is_cancelled(&self) -> bool;
 
-    /// As [`Witness::overrun`].
-    fn overrun(&self, location: Option<u32>, element: u64);
+    /// Whoever is to be told of fetches.
+    fn fetch_witness(&self) -> Option<Box<dyn Witness + '_>> {
+        None
+    }
 }
 
-struct Overruns<'a>(&'a dyn Shaders);
+struct Fetches<'a>(Option<Box<dyn Witness + 'a>>);
 
-impl Witness for Overruns<'_> {
+impl Witness for Fetches<'_> {
+    #[inline(always)]
+    fn fetch(&mut self, address: u64, bytes: u32) {
+        self.0.iter_mut().for_each(|witness| witness.fetch(address, bytes));
+    }
+
     fn overrun(&mut self, location: Option<u32>, element: u64) {
-        self.0.overrun(location, element);
+        self.0.iter_mut().for_each(|witness| witness.overrun(location, element));
     }
 }
 
@@ -57,13 +66,13 @@ struct Drive<'a> {
 
 impl Drive<'_> {
     fn run(&self) -> Result<(), Fault> {
-        let witness = &mut Overruns(self.shaders);
+        let witness = &mut Fetches(self.shaders.fetch_witness());
         let mut assembler = Assembler::new(self.pipeline, witness)?;
         let most = PACKETS_IN_A_LAUNCH * GROUPS_FOR_A_THREAD * self.shaders.threads();
         while !self.shaders.is_cancelled() {
             let batches: Vec<_> = std::iter::from_fn(|| assembler.next(self.pipeline, witness)).take(most).collect();
-            if self.pipeline.patches.is_some() {
-                self.draw_patches(&batches)?;
+            if let Some(patches) = &self.pipeline.patches {
+                self.draw_patches(&batches, patches.vertices[1])?;
             } else {
                 let groups: Vec<_> = batches.chunks(PACKETS_IN_A_LAUNCH).collect();
                 self.draw_primitives(&self.share(groups.len(), |group| self.set_up(groups[group]))?)?;
@@ -97,11 +106,11 @@ impl Drive<'_> {
     }
 
     fn shade_vertices(&self, batches: &[Batch]) -> Result<Packets, Fault> {
-        let mut packets = self.packets(Stage::Vertex)?;
+        let (mut packets, witness) = (self.packets(Stage::Vertex)?, &mut Fetches(self.shaders.fetch_witness()));
         for (place, batch) in batches.iter().enumerate() {
-            self.pipeline.fetch(batch, packets.get(place), &mut Overruns(self.shaders));
+            self.pipeline.fetch(batch, packets.get(place), witness);
         }
-        self.shaders.shade(Stage::Vertex, &packets, batches.len()).map(|()| packets)
+        self.shaders.shade(Stage::Vertex, &packets, Lanes::Vertices(batches)).map(|()| packets)
     }
 
     fn set_up(&self, batches: &[Batch]) -> Result<Primitives, Fault> {
@@ -116,16 +125,18 @@ impl Drive<'_> {
     }
 
     /// A few patches can make millions of primitives, so these are drawn as they come.
-    fn draw_patches(&self, batches: &[Batch]) -> Result<(), Fault> {
+    fn draw_patches(&self, batches: &[Batch], lanes_each: usize) -> Result<(), Fault> {
         let (pipeline, mut control) = (self.pipeline, self.packets(Stage::Control)?);
         let (mut packets, mut filled, mut held) = (self.packets(Stage::Evaluation)?, Vec::new(), Vec::new());
         let evaluate = |filled: Vec<Batch>, packets: &mut Packets| {
-            self.shaders.shade(Stage::Evaluation, packets, filled.len()).map(|()| self.set_up_shaded(&filled, packets))
+            self.shaders
+                .shade(Stage::Evaluation, packets, Lanes::Tessellated(&filled))
+                .map(|()| self.set_up_shaded(&filled, packets))
         };
         for group in batches.chunks(PACKETS_IN_A_LAUNCH) {
             let mut vertices = self.shade_vertices(group)?;
             (0..).zip(group).for_each(|(it, batch)| pipeline.gather_patches(batch, vertices.get(it), control.get(it)));
-            self.shaders.shade(Stage::Control, &control, group.len())?;
+            self.shaders.shade(Stage::Control, &control, Lanes::Patches(group, lanes_each))?;
             for (place, patches) in group.iter().enumerate() {
                 let mut tessellator = Tessellator::new(pipeline, patches, control.get(place));
                 while let Some(batch) = tessellator.fill(pipeline, packets.get(filled.len())) {
@@ -171,7 +182,7 @@ impl Drive<'_> {
         let (mut packets, mut passed, mut full) = (self.packets(Stage::Fragment)?, 0, 0);
         let mut quads: [Vec<Quad>; PACKETS_IN_A_LAUNCH] = Default::default();
         let mut shade = |packets: &mut Packets, quads: &mut [Vec<Quad>]| {
-            self.shaders.shade(Stage::Fragment, packets, quads.len())?;
+            self.shaders.shade(Stage::Fragment, packets, Lanes::Quads(quads))?;
             for (place, quads) in quads.iter_mut().enumerate() {
                 passed += pipeline.retire(quads, packets.get(place), &mut ());
                 quads.clear();

@@ -13,6 +13,7 @@
 mod drive;
 mod fragment;
 mod geometry;
+mod lanes;
 mod packet;
 mod pipeline;
 mod rop;
@@ -24,6 +25,7 @@ mod witness;
 pub use drive::{Shaders, draw};
 pub use fragment::{QUADS_IN_A_PACKET, Quad, Rasteriser, Region, TILE_SIDE};
 pub use geometry::{Assembler, Batch, Primitives, SetupCounts};
+pub use lanes::Lanes;
 pub use packet::{Packets, Rooms};
 pub use pipeline::Pipeline;
 pub use state::*;

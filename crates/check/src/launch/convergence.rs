@@ -101,12 +101,9 @@ impl Watcher<'_> {
             let parting = sites.iter().rev().zip(meeting.iter().rev()).find(|(own, other)| own != other);
             parting.is_some_and(|(&own, &other)| self.lies_past(own, other))
         })?;
-        let thread = Thread::unflatten((warp * self.warp_width + lanes.trailing_zeros()).into(), self.launch.block);
+        let thread = self.grid.thread_of(id, warp * self.warp_width + lanes.trailing_zeros());
         let spot = self.spot_of(sites);
-        Some((
-            lanes.count_ones().into(),
-            self.state.spots.scene("goes on without it", spot, Some(Thread { block: id, thread })),
-        ))
+        Some((lanes.count_ones().into(), self.state.spots.scene("goes on without it", spot, Some(thread))))
     }
 
     fn lies_past(&mut self, site: u32, meeting: u32) -> bool {

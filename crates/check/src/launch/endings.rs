@@ -7,7 +7,7 @@ use warploom_engine::observe::{Moment, Obstacle, Stuck};
 
 use super::Watcher;
 use crate::spots::Spot;
-use crate::{Finding, Kind, Thread};
+use crate::{Finding, Kind};
 
 pub(super) const MASK_HINT: &str =
     "the mask must name just the lanes that take part: take it from a __ballot_sync() of the condition";
@@ -97,7 +97,7 @@ impl Watcher<'_> {
         };
         let scenes = places.iter().take(MOST_PLACES).map(|&(spot, group, warps)| {
             let thread = group.warp * self.warp_width + group.lanes.trailing_zeros();
-            let thread = Thread { block: group.block, thread: Thread::unflatten(thread.into(), self.launch.block) };
+            let thread = self.grid.thread_of(group.block, thread);
             let others = if warps > 1 { format!(" ({warps} warps)") } else { String::new() };
             self.state.spots.scene(format!("{}{others}", group.words.trim_end_matches(',')), spot, Some(thread))
         });

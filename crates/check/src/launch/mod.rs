@@ -25,6 +25,7 @@ mod unfinished;
 mod visits;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use parking_lot::MutexGuard;
 use rustc_hash::FxHashMap;
@@ -43,7 +44,7 @@ use crate::order::{BlockOrder, Clock, Grid, Outlook};
 use crate::shadow::{Shadow, Suspect};
 use crate::spots::Spot;
 use crate::undefined::Taints;
-use crate::{Checker, Finding, Issue, Thread};
+use crate::{Checker, Finding, Invocations, Issue, Thread};
 
 /// A launch goes on past bad accesses, but may never end because of what they left out.
 const MOST_STRAYS: u32 = 1 << 20;
@@ -128,20 +129,25 @@ impl Checker {
         launch: &'a Launch,
         machine: &'a Machine,
         issue: &Issue,
+        invocations: Option<&Arc<Invocations>>,
     ) -> Option<Watcher<'a>> {
         let cluster = launch.cluster.unwrap_or([1; 3]);
-        let grid =
-            Grid { clusters: [0, 1, 2].map(|axis| launch.grid[axis] / cluster[axis]), cluster, block: launch.block };
+        let grid = Grid {
+            clusters: [0, 1, 2].map(|axis| launch.grid[axis] / cluster[axis]),
+            cluster,
+            block: launch.block,
+            invocations: invocations.map(Arc::downgrade),
+        };
         let mut state = self.state.lock();
         let mut watcher = Watcher {
-            outlook: state.start_command(issue, Some(grid))?,
+            outlook: state.start_command(issue, Some(grid.clone()))?,
             state,
             subject,
             launch,
             machine,
             bodies: subject.code.bodies(),
-            grid,
             blocks_per_cluster: grid.blocks_per_cluster(),
+            grid,
             warp_width: machine.config.warp_width,
             blocks: Vec::new(),
             shared: Vec::new(),
@@ -193,10 +199,7 @@ impl<'a> Watcher<'a> {
     }
 
     pub fn thread(&self, at: &Moment, lane: u32) -> Thread {
-        Thread {
-            block: at.block(),
-            thread: Thread::unflatten((at.warp() * self.warp_width + lane).into(), self.launch.block),
-        }
+        self.grid.thread_of(at.block(), at.warp() * self.warp_width + lane)
     }
 
     /// Where an address of global memory lies, like "offset 8 of the 256-byte allocation".

@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
+use warploom_ir::stage::{Invocation, PACKET_LANES};
 
 use super::Clock;
 use crate::spots::{Spot, Spots};
@@ -25,12 +27,17 @@ impl Issue {
     pub const AWAITS: u64 = u64::MAX;
 }
 
-#[derive(Clone, Copy)]
+/// For each thread of a graphics stage's launch, in order.
+pub type Invocations = Vec<Option<Invocation>>;
+
+#[derive(Clone)]
 pub(crate) struct Grid {
     /// In clusters, each of `cluster` blocks.
     pub clusters: [u32; 3],
     pub cluster: [u32; 3],
     pub block: [u32; 3],
+    /// They are forgotten when the launch ends, as a frame has millions.
+    pub invocations: Option<Weak<Invocations>>,
 }
 
 impl Grid {
@@ -45,11 +52,17 @@ impl Grid {
         cluster * u64::from(self.blocks_per_cluster()) + u64::from(rank)
     }
 
-    fn thread(&self, number: u32, thread: u32) -> Thread {
+    fn thread(&self, number: u32, thread: u32) -> Option<Thread> {
         let cluster = Thread::unflatten((number / self.blocks_per_cluster()).into(), self.clusters);
         let within = Thread::unflatten((number % self.blocks_per_cluster()).into(), self.cluster);
         let block = [0, 1, 2].map(|axis| cluster[axis] * self.cluster[axis] + within[axis]);
-        Thread { block, thread: Thread::unflatten(thread.into(), self.block) }
+        Some(self.thread_of(block, thread)).filter(|it| it.invocation.is_some() == self.invocations.is_some())
+    }
+
+    pub fn thread_of(&self, block: [u32; 3], thread: u32) -> Thread {
+        let of = |all: Arc<Invocations>| *all.get((block[0] * PACKET_LANES + thread) as usize)?;
+        let invocation = self.invocations.as_ref().and_then(Weak::upgrade).and_then(of);
+        Thread { block, thread: Thread::unflatten(thread.into(), self.block), invocation }
     }
 }
 
@@ -123,10 +136,10 @@ impl Commands {
         &self.started[self.started.partition_point(|command| command.agents.end <= agent)]
     }
 
-    /// `None` for a command that runs no kernel.
+    /// `None` for a command that runs no kernel, and for a graphics stage that has ended.
     pub fn thread(&self, agent: u32, thread: u32) -> Option<Thread> {
         let command = self.of(agent);
-        Some(command.grid?.thread(agent - command.agents.start, thread))
+        command.grid.as_ref()?.thread(agent - command.agents.start, thread)
     }
 
     /// Whether another command's agent is before a running command.

@@ -10,6 +10,6 @@ mod viewpoint;
 
 pub(crate) use block::{BlockOrder, LEVELS, level_of};
 pub use clock::Clock;
-pub use commands::Issue;
 pub(crate) use commands::{Commands, Grid, Outlook};
+pub use commands::{Invocations, Issue};
 pub(crate) use viewpoint::{Distance, Viewpoint};

@@ -46,6 +46,11 @@ impl Gaps {
         }
     }
 
+    /// The object of a gap that is the whole row.
+    pub fn spanning_row(&self) -> Option<ObjectId> {
+        self.runs.first().filter(|(_, run)| *run == self.row).map(|&(id, _)| id)
+    }
+
     /// The last element of an array, left out, has the shape of padding too. But it does not recur.
     fn is_padding(&self, index: usize) -> bool {
         let run = &self.runs[index].1;

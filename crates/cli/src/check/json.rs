@@ -42,6 +42,8 @@ struct Place<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     thread: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    invocation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     call: Option<&'a str>,
 }
 
@@ -58,6 +60,7 @@ fn places(part: &Part) -> impl Iterator<Item = Place<'_>> {
         kernel: part.kernel.as_deref(),
         block: part.thread.map(|it| it.block),
         thread: part.thread.map(|it| it.thread),
+        invocation: part.thread.and_then(|it| it.invocation).map(|it| it.to_string()),
         call: part.call.as_deref(),
         ..at(&part.location, &part.label)
     };

@@ -35,12 +35,14 @@ pub(crate) fn fault(core: &Core, warp: &Warp, group: Group, trouble: &Trouble) -
         FaultKind::Assert | FaultKind::Deadlock | FaultKind::Internal => "fault",
     };
     let thread = unflatten((warp.index * run.warp_width + trouble.lane).into(), run.launch.block);
+    let culprit = match run.host.invocation(core.block.id[0], thread[0]) {
+        Some(invocation) => invocation.to_string(),
+        None => format!("thread {} of block {}", point(thread), point(core.block.id)),
+    };
     let mut message = format!(
-        "{title} in kernel {}: {}\n  by thread {} of block {}\n  at {}",
+        "{title} in kernel {}: {}\n  by {culprit}\n  at {}",
         Demangled(&run.kernel.name),
         trouble.cause,
-        point(thread),
-        point(core.block.id),
         place(&run.kernel.code, group.pc)
     );
     message += &callers(&run.kernel.code, warp, group, "  ");

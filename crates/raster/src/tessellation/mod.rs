@@ -18,7 +18,7 @@ pub(crate) struct Patches {
     /// As many as one packet of the control stage takes.
     pub in_a_batch: usize,
     /// Of each patch, as it enters the control stage and as it leaves.
-    vertices: [usize; 2],
+    pub vertices: [usize; 2],
     manner: Manner,
     /// Where inputs come from and go to, for the control and the evaluation stage.
     links: [Vec<(Place, Place)>; 2],

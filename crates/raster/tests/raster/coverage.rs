@@ -63,7 +63,7 @@ fn a_clipped_mesh_has_no_cracks_and_its_varyings_are_in_perspective() {
         scene.draw(&floor(random, reach));
         for (place, [count, x, depth, _]) in scene.take().into_iter().enumerate() {
             let [across, down] = [place % 64, place / 64].map(|pixel| (pixel as f32 + 0.5) / 32.0 - 1.0);
-            if down < 0.0 || down > 0.1 {
+            if !(0.0..=0.1).contains(&down) {
                 assert_eq!(count, f32::from(down > 0.0), "round {round}, pixel {place}");
             }
             let slack = 0.02 + reach * 1e-5;

@@ -188,7 +188,7 @@ impl Scene {
 struct Idle(usize);
 
 impl Shaders for Idle {
-    fn shade(&self, _: Stage, _: &Packets, _: usize) -> Result<(), Fault> {
+    fn shade(&self, _: Stage, _: &Packets, _: Lanes) -> Result<(), Fault> {
         Ok(())
     }
 
@@ -199,8 +199,6 @@ impl Shaders for Idle {
     fn is_cancelled(&self) -> bool {
         false
     }
-
-    fn overrun(&self, _: Option<u32>, _: u64) {}
 }
 
 pub fn between(random: &mut fastrand::Rng, least: f32, most: f32) -> f32 {
