@@ -197,5 +197,7 @@ fn image_fits(op: ImageOp, args: &[Class], results: &[Class]) -> bool {
         ImageOp::TexelStore(geometry) => args.len() == place(geometry) + 4 && results.is_empty(),
         ImageOp::TexelAddress(geometry) => args.len() == place(geometry) && results == [Class::Wide],
     };
-    counted && args[0] == Class::Wide
+    let is_of_words = args.iter().skip(1).chain(results).all(|&class| class == Class::Word);
+    let may_be_wide = !matches!(op, ImageOp::Sample(_) | ImageOp::QueryLevel(_) | ImageOp::TexelLoad(_));
+    counted && args[0] == Class::Wide && (is_of_words || may_be_wide)
 }

@@ -49,6 +49,7 @@ pub(crate) struct Core<'a> {
     /// The `Launch` bank, then each warp's `Thread` bank.
     hoisted: Rows,
     matrices: matrix::Scratch,
+    images: Option<Box<image::Scratch>>,
 }
 
 /// What whoever steps a launch tells the core, and learns from it. All is empty in a launch that just runs.
@@ -134,6 +135,7 @@ impl<'a> Core<'a> {
             windows: Windows::new(run),
             hoisted,
             matrices: matrix::Scratch::default(),
+            images: None,
         };
         core.registers.set_bank(Bank::Constant, code.constants.as_ptr().cast_mut(), 0);
         core.registers.set_bank(Bank::Launch, core.hoisted.as_mut_ptr(), 0);

@@ -1,6 +1,6 @@
 //! How texels lie in memory.
 
-use super::{Format, Sampler, Swizzle, texel};
+use super::{Format, Sampler, Swizzle};
 
 /// What the low half of a handle stands for.
 #[derive(Clone, Debug)]
@@ -34,9 +34,13 @@ impl Image {
 
     /// The address of a texel by its column, its row, and its slice or layer. `None` if there is no such texel.
     pub fn locate(&self, level: usize, place: [i64; 3]) -> Option<u64> {
-        let (plane, [x, y, z]) = (self.levels.get(level)?, place.map(|coordinate| coordinate as u64));
+        self.find(level, place).map(|(plane, place)| self.format.address(plane, place))
+    }
+
+    pub(super) fn find(&self, level: usize, place: [i64; 3]) -> Option<(&Plane, [u32; 3])> {
+        let plane = self.levels.get(level)?;
         let is_inside = place.iter().zip(plane.extent).all(|(index, extent)| (0..extent.into()).contains(index));
-        is_inside.then(|| texel::address(plane, [x * u64::from(self.format.texel_bytes()), y, z]))
+        is_inside.then(|| (plane, place.map(|index| index as u32)))
     }
 }
 
@@ -44,8 +48,9 @@ impl Image {
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
     pub address: u64,
-    /// At least 1 on each axis.
+    /// In texels, and at least 1 on each axis.
     pub extent: [u32; 3],
+    /// From one row of blocks to the next, if the format is compressed.
     pub row_pitch: u64,
     pub slice_pitch: u64,
 }

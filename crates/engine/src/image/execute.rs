@@ -7,7 +7,7 @@ use warploom_ir::Type;
 use warploom_ir::op::{Geometry, ImageOp, ImageQuery, Level, Sample, SurfaceAccess};
 
 use super::sample::{Detail, Lookup, Texture};
-use super::{Image, ImageError, Sampler, Texel, Texels, surface, texel};
+use super::{Image, ImageError, Plane, Sampler, Texels, surface, texel};
 use crate::FaultKind;
 use crate::memory::{Memory, MemoryError};
 
@@ -54,14 +54,18 @@ pub fn execute(
         touched.inspect(|_| _ = touch(surface::locate(access, image, position, 1).ok().flatten()));
         position
     };
+    // Zero where there is no texel.
+    let read = |found: Option<(&Plane, [u32; 3])>| -> Result<[u64; 4], MemoryError> {
+        let Some((plane, place)) = found else { return Ok([0; 4]) };
+        let texel = texel::read(memory, plane, image.format, place, touched)?;
+        Ok(image.swizzle.apply(texel, image.format.one()).map(u64::from))
+    };
     let misused = |message: &str| Err(ImageError { kind: FaultKind::IllegalInstruction, message: message.into() });
     match (op, sampler) {
         (ImageOp::Query(what), _) => Ok([query(what, image, sampler, word(&mut args)).into(), 0, 0, 0]),
         (ImageOp::Sample(how), Some(sampler)) => {
-            let (texture, mut lookup) = (Texture { image, sampler, memory, touched }, lookup(how, &mut args));
-            if sampler.short_offsets {
-                lookup.offset = lookup.offset.map(|steps| steps << 60 >> 60);
-            }
+            let (texture, lookup) =
+                (Texture { image, sampler, memory, touched }, lookup(how, sampler.short_offsets, &mut args));
             let channels = match how.gather {
                 Some(channel) => texture.gather(&lookup, channel.into())?,
                 None if image.buffer || how.coordinate != Type::F32 => texture.fetch(&lookup)?,
@@ -70,21 +74,20 @@ pub fn execute(
             Ok(channels.map(u64::from))
         }
         (ImageOp::Sample(how), None) if how.coordinate != Type::F32 && how.gather.is_none() => {
-            Ok(read(image, memory, touch(locate_whole(image, &lookup(how, &mut args))))?.map(u64::from))
+            Ok(read(find_whole(image, &lookup(how, false, &mut args)))?)
         }
         (ImageOp::QueryLevel(geometry), Some(sampler)) => {
             let (level, ty) = (Level::Implicit { biased: false, bounded: false }, Type::F32);
             let how =
                 Sample { geometry, coordinate: ty, result: ty, level, offsets: false, gather: None, compare: false };
-            let [level, detail] = Texture { image, sampler, memory, touched }.levels(&lookup(how, &mut args));
+            let [level, detail] = Texture { image, sampler, memory, touched }.levels(&lookup(how, false, &mut args));
             Ok([level, detail, 0.0, 0.0].map(|level| level.to_bits().into()))
         }
         (ImageOp::Sample(_) | ImageOp::QueryLevel(_), None) => {
             misused("a texture fetch was given the handle of a surface, which has no sampler")
         }
-        (ImageOp::TexelLoad(geometry), _) => {
-            Ok(read(image, memory, touch(locate(image, geometry, &mut args)))?.map(u64::from))
-        }
+        (ImageOp::TexelLoad(geometry), _) => Ok(read(image.find(0, surface::position(geometry, &mut args)))?),
+        _ if op.writes() && image.format.compression.is_some() => misused("a compressed image cannot be written"),
         (ImageOp::TexelStore(geometry), _) => {
             if let Some(address) = touch(locate(image, geometry, &mut args)) {
                 texel::write(memory, address, image.format, [(); 4].map(|()| word(&mut args)))?;
@@ -93,6 +96,7 @@ pub fn execute(
         }
         (ImageOp::TexelAddress(geometry), _) => Ok([locate(image, geometry, &mut args).unwrap_or(0), 0, 0, 0]),
         (_, Some(_)) => misused("a surface access was given the handle of a texture"),
+        _ if image.format.compression.is_some() => misused("a compressed image cannot be a surface"),
         (ImageOp::SurfaceLoad(access), None) => {
             surface::load(access, image, memory, position(access, &mut args), results.min(4))
         }
@@ -126,57 +130,44 @@ fn locate(image: &Image, geometry: Geometry, args: &mut Iter<u64>) -> Option<u64
 }
 
 /// The texel at a lookup's whole coordinates and level.
-fn locate_whole(image: &Image, lookup: &Lookup) -> Option<u64> {
+fn find_whole<'a>(image: &'a Image, lookup: &Lookup) -> Option<(&'a Plane, [u32; 3])> {
     let mut place = [0, 0, lookup.layer.into()];
-    (0..lookup.dimensions).for_each(|axis| place[axis] = lookup.position[axis] as i64 + lookup.offset[axis]);
+    place[..lookup.dimensions].copy_from_slice(&lookup.offset[..lookup.dimensions]);
     let level = if let Detail::Level(level) = lookup.detail { level as i64 } else { 0 };
-    image.locate(level.try_into().ok()?, place)
-}
-
-/// Zero where there is no texel.
-fn read(image: &Image, memory: &Memory, address: Option<u64>) -> Result<Texel, MemoryError> {
-    let Some(address) = address else { return Ok([0; 4]) };
-    Ok(image.swizzle.apply(texel::read(memory, address, image.format)?, image.format.one()))
+    image.find(level.try_into().ok()?, place)
 }
 
 pub(super) fn word(args: &mut Iter<u64>) -> u32 {
     args.next().map_or(0, |&bits| bits as u32)
 }
 
-fn number(args: &mut Iter<u64>, ty: Type) -> f64 {
+fn number(args: &mut Iter<u64>, ty: Type) -> f32 {
     let bits = word(args);
-    let value = if ty == Type::F32 { f32::from_bits(bits).into() } else { f64::from(bits as i32) };
+    let value = if ty == Type::F32 { f32::from_bits(bits) } else { bits as i32 as f32 };
     if value.is_nan() { 0.0 } else { value }
 }
 
-fn lookup(how: Sample, args: &mut Iter<u64>) -> Lookup {
+fn lookup(how: Sample, has_short_offsets: bool, args: &mut Iter<u64>) -> Lookup {
     let dimensions = usize::from(how.geometry.dimensions.min(3));
-    let vector = |args: &mut Iter<u64>, ty| {
-        let mut vector = [0.0; 3];
-        vector[..dimensions].fill_with(|| number(args, ty));
-        vector
-    };
+    let floats =
+        |args: &mut Iter<u64>| [0, 1, 2].map(|axis| if axis < dimensions { number(args, Type::F32) } else { 0.0 });
+    let integers = |args: &mut Iter<u64>| [0, 1, 2].map(|axis| if axis < dimensions { word(args) as i32 } else { 0 });
     let layer = if how.geometry.layered { word(args) } else { 0 };
-    let position = vector(args, how.coordinate);
-    let (mut bias, mut least_level) = (0.0, f64::NEG_INFINITY);
+    let (position, whole) =
+        if how.coordinate == Type::F32 { (floats(args), [0; 3]) } else { ([0.0; 3], integers(args)) };
     let mut detail = match how.level {
-        Level::Base => Detail::Level(0.0),
+        Level::Base | Level::Implicit { .. } => Detail::Level(0.0),
         Level::Explicit => Detail::Level(number(args, how.coordinate)),
-        Level::Gradient | Level::BoundedGradient => {
-            Detail::Gradients([vector(args, Type::F32), vector(args, Type::F32)])
-        }
-        Level::Implicit { .. } => Detail::Level(0.0),
+        Level::Gradient | Level::BoundedGradient => Detail::Gradients([floats(args), floats(args)]),
     };
-    if let Level::Implicit { biased: true, .. } = how.level {
-        bias = number(args, Type::F32);
-    }
-    if let Level::Implicit { bounded: true, .. } | Level::BoundedGradient = how.level {
-        least_level = number(args, Type::F32);
-    }
-    let offset = if how.offsets { vector(args, Type::S32).map(|steps| steps as i64) } else { [0; 3] };
+    let bias = if let Level::Implicit { biased: true, .. } = how.level { number(args, Type::F32) } else { 0.0 };
+    let is_bounded = matches!(how.level, Level::Implicit { bounded: true, .. } | Level::BoundedGradient);
+    let least_level = if is_bounded { number(args, Type::F32) } else { f32::NEG_INFINITY };
+    let (steps, spare) = (if how.offsets { integers(args) } else { [0; 3] }, if has_short_offsets { 28 } else { 0 });
+    let offset = [0, 1, 2].map(|axis| i64::from(whole[axis]) + i64::from(steps[axis] << spare >> spare));
     let depth_reference = how.compare.then(|| f32::from_bits(word(args)));
     if let Level::Implicit { .. } = how.level {
-        detail = Detail::Gradients([vector(args, Type::F32), vector(args, Type::F32)]);
+        detail = Detail::Gradients([floats(args), floats(args)]);
     }
     Lookup { dimensions, cube: how.geometry.cube, layer, position, detail, bias, least_level, offset, depth_reference }
 }

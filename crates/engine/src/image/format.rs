@@ -1,5 +1,8 @@
 //! Which bits of a texel hold which channel.
 
+use super::compressed::BLOCK_SIDE;
+use super::{Compression, Plane, texel};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Format {
     pub kind: ChannelKind,
@@ -7,6 +10,8 @@ pub struct Format {
     pub bits: [u8; 4],
     /// Where red, green, blue and alpha come from among the fields.
     pub order: Swizzle,
+    /// With one, the fields are those of a texel that has been decoded.
+    pub compression: Option<Compression>,
     bytes: u8,
 }
 
@@ -18,12 +23,23 @@ impl Format {
             (bits[index], order.0[index]) = (8 * channel_bytes, Swizzle::RGBA.0[index]);
             index += 1;
         }
-        Self { kind, bits, order, bytes: channel_bytes * channels }
+        Self { kind, bits, order, compression: None, bytes: channel_bytes * channels }
     }
 
     /// Fields within one integer, which is padded to 1, 2 or 4 bytes.
     pub const fn packed(kind: ChannelKind, bits: [u8; 4], order: Swizzle) -> Self {
-        Self { kind, bits, order, bytes: (bits[0] + bits[1] + bits[2] + bits[3]).div_ceil(8).next_power_of_two() }
+        Self {
+            kind,
+            bits,
+            order,
+            compression: None,
+            bytes: (bits[0] + bits[1] + bits[2] + bits[3]).div_ceil(8).next_power_of_two(),
+        }
+    }
+
+    /// Those with colours of 8 bits may be given the kind `Srgb`. They can only be read.
+    pub const fn compressed(compression: Compression) -> Self {
+        Self { compression: Some(compression), bytes: compression.block_bytes(), ..compression.decoded() }
     }
 
     pub const fn ordered(self, order: Swizzle) -> Self {
@@ -34,8 +50,21 @@ impl Format {
         Self { kind, ..self }
     }
 
+    /// Of a whole block, if it is compressed.
     pub const fn texel_bytes(self) -> u32 {
         self.bytes as u32
+    }
+
+    /// The texels along each side of a block: 1 unless it is compressed.
+    pub const fn block_side(self) -> u32 {
+        if self.compression.is_some() { BLOCK_SIDE } else { 1 }
+    }
+
+    /// That of a texel, or of the block that holds it.
+    #[inline(always)]
+    pub fn address(self, plane: &Plane, [x, y, z]: [u32; 3]) -> u64 {
+        let [column, row] = if self.compression.is_some() { [x / BLOCK_SIDE, y / BLOCK_SIDE] } else { [x, y] };
+        texel::address(plane, [u64::from(column) * u64::from(self.bytes), row.into(), z.into()])
     }
 
     /// Whether the channels come out as floats.

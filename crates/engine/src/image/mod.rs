@@ -1,9 +1,12 @@
 //! Textures and surfaces: views of device memory that kernels reach through handles.
 
+mod compressed;
 mod cube;
 mod describe;
+mod detail;
 mod execute;
 mod format;
+mod rows;
 mod sample;
 mod sampler;
 mod surface;
@@ -11,9 +14,11 @@ mod surface;
 mod tests;
 mod texel;
 
+pub use compressed::Compression;
 pub use describe::*;
 pub use execute::{Arguments, arguments, execute, written};
 pub use format::*;
+pub(crate) use rows::{Prepared, Request, Row};
 pub use sampler::*;
 pub use texel::Texel;
 

@@ -1,11 +1,8 @@
-//! The texture unit: addressing, filtering and the choice of a mipmap level.
+//! The texture unit for one lane: addressing and filtering. This is the definition that `rows` must match.
 
 use super::texel::{self, Texel};
-use super::{Addressing, ChannelKind, Component, Filter, Image, Plane, Sampler, Swizzle, Texels, cube};
+use super::{Addressing, ChannelKind, Component, Filter, Format, Image, Plane, Sampler, Swizzle, Texels, cube, detail};
 use crate::memory::{Memory, MemoryError};
-
-/// A filter's weights are fixed-point numbers with eight bits of fraction.
-const WEIGHT_STEPS: i64 = 256;
 
 pub struct Texture<'a> {
     pub image: &'a Image,
@@ -21,12 +18,12 @@ pub struct Lookup {
     /// The position is a direction from the centre of a cube.
     pub cube: bool,
     pub layer: u32,
-    pub position: [f64; 3],
+    pub position: [f32; 3],
     pub detail: Detail,
     /// Added to the sampler's.
-    pub bias: f64,
-    pub least_level: f64,
-    /// In texels.
+    pub bias: f32,
+    pub least_level: f32,
+    /// In texels. Coordinates that are integers are counted here.
     pub offset: [i64; 3],
     /// Each texel becomes 1 or 0, as this passes the sampler's test against it.
     pub depth_reference: Option<f32>,
@@ -34,158 +31,212 @@ pub struct Lookup {
 
 #[derive(Clone, Copy)]
 pub enum Detail {
-    Level(f64),
+    Level(f32),
     /// How the position changes along the screen's two axes.
-    Gradients([[f64; 3]; 2]),
+    Gradients([[f32; 3]; 2]),
+}
+
+/// What a lookup covers.
+struct Footprint {
+    /// Before any clamp.
+    detail: f32,
+    probes: i32,
+    /// The gradient that they lie along.
+    along: [f32; 3],
+}
+
+type Channels = [f32; 4];
+
+/// Integers are never blended. Where nothing is, texels keep their bits.
+pub fn blends(format: Format, sampler: &Sampler) -> bool {
+    let Sampler { mag_filter, min_filter, level_filter, anisotropy, .. } = *sampler;
+    format.is_float() && ([mag_filter, min_filter, level_filter].contains(&Filter::Linear) || anisotropy > 1.0)
+}
+
+/// Channels are multiplied by this while they are blended. Those of 8 bits are thus whole, and blend exactly.
+pub fn blending_scale(format: Format, compares: bool) -> f32 {
+    let has_bytes = format.kind == ChannelKind::UnsignedNormalized && format.bits.iter().all(|bits| bits & !8 == 0);
+    if has_bytes && !compares { 255.0 } else { 1.0 }
+}
+
+/// Two equal values give that value.
+#[inline(always)]
+pub fn mix(first: f32, second: f32, weight: f32) -> f32 {
+    first + weight * (second - first)
+}
+
+/// The border as a texel of the format, before the view's swizzle.
+pub fn border(format: Format, sampler: &Sampler) -> Texel {
+    let mut kept = Swizzle::RGBA;
+    for (kept, source) in kept.0.iter_mut().zip(format.order.0) {
+        if matches!(source, Component::Zero | Component::One) && !sampler.whole_border {
+            *kept = source;
+        }
+    }
+    kept.apply(sampler.border, format.one())
+}
+
+#[inline(always)]
+pub fn depth_passes(format: Format, sampler: &Sampler, reference: f32, depth: f32) -> f32 {
+    let is_bounded = format.kind == ChannelKind::UnsignedNormalized;
+    let reference = if is_bounded { reference.clamp(0.0, 1.0) } else { reference };
+    u8::from(sampler.depth_test.passes(reference, depth)).into()
 }
 
 impl Texture<'_> {
     /// The texel at whole coordinates, which are never normalized.
     pub fn fetch(&self, lookup: &Lookup) -> Result<Texel, MemoryError> {
-        let plane = &self.image.levels[floor(self.level(self.detail(lookup)) + 0.5) as usize];
-        let index = lookup.position.map(floor);
-        if self.image.buffer && !(0..plane.extent[0].into()).contains(&index[0]) {
+        let plane = &self.image.levels[self.level(lookup, &self.footprint(lookup), false).0 as usize];
+        let index = lookup.position.map(|position| floor(position.into()));
+        if self.image.buffer && !(0..plane.extent[0].into()).contains(&index[0].saturating_add(lookup.offset[0])) {
             return Ok([0; 4]);
         }
         self.texel(plane, lookup, index)
     }
 
     pub fn sample(&self, lookup: &Lookup) -> Result<Texel, MemoryError> {
-        let lookup = &self.flatten(lookup);
-        let Sampler { mag_filter, min_filter, .. } = *self.sampler;
-        if let ([only], true) = (&self.image.levels[..], mag_filter == min_filter) {
-            return self.filter(only, lookup, mag_filter);
+        let (lookup, Texture { image, sampler, .. }) = (&self.flatten(lookup), self);
+        let footprint = self.footprint(lookup);
+        if !blends(image.format, sampler) {
+            return self.nearest(&image.levels[self.level(lookup, &footprint, false).0 as usize], lookup);
         }
-        let detail = self.detail(lookup);
-        let (level, filter) = (self.level(detail), if detail > 0.0 { min_filter } else { mag_filter });
-        let at = |level: i64| self.filter(&self.image.levels[level as usize], lookup, filter);
-        if self.blends(self.sampler.level_filter) {
-            let (finer, weight) = split(level);
-            blend([(1.0 - weight, finer), (weight, finer + 1)], at)
-        } else {
-            at(floor(level + 0.5))
+        let (level, weight) = self.level(lookup, &footprint, sampler.level_filter == Filter::Linear);
+        let is_minified = detail::bounded(footprint.detail, lookup.least_level, sampler) > 0.0;
+        let filter = if is_minified { sampler.min_filter } else { sampler.mag_filter };
+        let (scale, mut sums) = (blending_scale(image.format, lookup.depth_reference.is_some()), [0.0; 4]);
+        for probe in 0..footprint.probes {
+            let place = detail::probe_place(probe, footprint.probes);
+            let moved = [0, 1, 2].map(|axis| lookup.position[axis] + place * footprint.along[axis]);
+            let lookup = &Lookup { position: if footprint.probes > 1 { moved } else { lookup.position }, ..*lookup };
+            let at = |step| self.filter(&image.levels[(i64::from(level) + step) as usize], lookup, filter, scale);
+            sums.iter_mut().zip(blend(weight, at)?).for_each(|(sum, channel)| *sum += channel);
         }
+        let means = sums.map(|sum| sum / (scale * footprint.probes as f32));
+        Ok(means.map(|mean| if mean.is_nan() { u32::MAX >> 1 } else { mean.to_bits() }))
     }
 
     /// One channel of the four texels that a linear filter would blend, anticlockwise from the lower left.
     pub fn gather(&self, lookup: &Lookup, channel: usize) -> Result<Texel, MemoryError> {
         let (lookup, plane) = (&self.flatten(lookup), &self.image.levels[0]);
-        let [(x, _), (y, _), _] = self.footprint(plane, lookup);
+        let [(x, _), (y, _), _] = self.around(plane, lookup);
         let at = |right, down| self.texel(plane, lookup, [x + right, y + down, 0]).map(|texel| texel[channel & 3]);
         Ok([at(0, 1)?, at(1, 1)?, at(1, 0)?, at(0, 0)?])
     }
 
     /// The level that would be read, and the level of detail before any clamp.
     pub fn levels(&self, lookup: &Lookup) -> [f32; 2] {
-        let lookup = &self.flatten(lookup);
-        let level = self.level(self.detail(lookup));
-        let is_blended = self.sampler.level_filter == Filter::Linear;
-        [if is_blended { level as f32 } else { floor(level + 0.5) as f32 }, self.biased_detail(lookup) as f32]
+        let footprint = self.footprint(&self.flatten(lookup));
+        let (level, weight) = self.level(lookup, &footprint, self.sampler.level_filter == Filter::Linear);
+        [level as f32 + weight, footprint.detail]
     }
 
+    /// The same lookup on one face of a cube. The face is counted in with the layer.
     fn flatten(&self, lookup: &Lookup) -> Lookup {
-        if lookup.cube { cube::project(lookup, self.image.levels[0].extent[2] / 6) } else { *lookup }
+        if !lookup.cube {
+            return *lookup;
+        }
+        let ((face, position), cubes) = (cube::project(lookup.position), self.image.levels[0].extent[2] / 6);
+        let detail = match lookup.detail {
+            Detail::Gradients(both) => Detail::Gradients(both.map(|it| cube::project_change(lookup.position, it))),
+            level => level,
+        };
+        Lookup {
+            dimensions: 2,
+            layer: lookup.layer.min(cubes.saturating_sub(1)) * 6 + face,
+            position,
+            detail,
+            ..*lookup
+        }
     }
 
-    /// Integers are never blended.
-    fn blends(&self, filter: Filter) -> bool {
-        filter == Filter::Linear && self.image.format.is_float()
-    }
-
-    fn in_texels(&self, plane: &Plane, lookup: &Lookup, vector: [f64; 3]) -> [f64; 3] {
+    fn in_texels(&self, plane: &Plane, lookup: &Lookup, vector: [f32; 3]) -> [f32; 3] {
         let normalized = self.sampler.normalized_coordinates || lookup.cube;
-        let scaled = |axis: usize| vector[axis] * f64::from(plane.extent[axis]);
+        let scaled = |axis: usize| vector[axis] * plane.extent[axis] as f32;
         if normalized { [scaled(0), scaled(1), scaled(2)] } else { vector }
     }
 
-    /// The level of detail, within what the sampler allows.
-    fn detail(&self, lookup: &Lookup) -> f64 {
-        let Sampler { min_level, max_level, .. } = *self.sampler;
-        self.biased_detail(lookup).max(min_level.into()).max(lookup.least_level).min(max_level.into())
-    }
-
-    fn biased_detail(&self, lookup: &Lookup) -> f64 {
-        let asked = match lookup.detail {
-            Detail::Level(level) => level,
-            Detail::Gradients(gradients) => {
-                let steps = gradients.map(|gradient| self.in_texels(&self.image.levels[0], lookup, gradient));
-                let [along_x, along_y] = steps.map(|[x, y, z]| x * x + y * y + z * z);
-                libm::log2(along_x.max(along_y)) / 2.0
+    fn footprint(&self, lookup: &Lookup) -> Footprint {
+        let ((asked, probes), along) = match lookup.detail {
+            Detail::Level(level) => ((level, 1), [0.0; 3]),
+            Detail::Gradients(both) => {
+                let [x, y] = both.map(|it| detail::squared_length(self.in_texels(&self.image.levels[0], lookup, it)));
+                if self.sampler.anisotropy > 1.0 && self.image.format.is_float() {
+                    (detail::anisotropic(x, y, self.sampler), if x > y { both[0] } else { both[1] })
+                } else {
+                    ((detail::isotropic(x, y), 1), [0.0; 3])
+                }
             }
         };
-        asked + f64::from(self.sampler.level_bias) + lookup.bias
+        Footprint { detail: detail::biased(asked, lookup.bias, self.sampler), probes, along }
     }
 
-    /// Within the levels that the image has.
-    fn level(&self, detail: f64) -> f64 {
-        0f64.max(detail).min((self.image.levels.len() - 1) as f64)
+    fn level(&self, lookup: &Lookup, footprint: &Footprint, is_blended: bool) -> (i32, f32) {
+        let bounded = detail::bounded(footprint.detail, lookup.least_level, self.sampler);
+        detail::level(bounded, self.image.levels.len(), is_blended)
     }
 
     /// On each axis, the first of the two texels around the position, and the weight of the second.
-    fn footprint(&self, plane: &Plane, lookup: &Lookup) -> [(i64, f64); 3] {
+    fn around(&self, plane: &Plane, lookup: &Lookup) -> [(i64, f32); 3] {
         let position = self.in_texels(plane, lookup, lookup.position);
-        let along = |axis: usize| if axis < lookup.dimensions { split(position[axis] - 0.5) } else { (0, 0.0) };
-        [along(0), along(1), along(2)]
+        let split = |position: f32| {
+            let steps = floor(f64::from(position) * 256.0 - 127.5);
+            (steps >> 8, (steps & 255) as f32 / 256.0)
+        };
+        [0, 1, 2].map(|axis| if axis < lookup.dimensions { split(position[axis]) } else { (0, 0.0) })
     }
 
-    fn filter(&self, plane: &Plane, lookup: &Lookup, filter: Filter) -> Result<Texel, MemoryError> {
-        if !self.blends(filter) {
-            let mut index = self.in_texels(plane, lookup, lookup.position).map(floor);
-            if lookup.cube && self.sampler.seamless_cubes {
-                index = index.map(|index| index.clamp(0, i64::from(plane.extent[0]) - 1));
-            }
-            return self.texel(plane, lookup, index);
+    fn nearest(&self, plane: &Plane, lookup: &Lookup) -> Result<Texel, MemoryError> {
+        let mut index = self.in_texels(plane, lookup, lookup.position).map(|position| floor(position.into()));
+        if lookup.cube && self.sampler.seamless_cubes {
+            index = index.map(|index| index.clamp(0, i64::from(plane.extent[0]) - 1));
         }
-        let footprint = self.footprint(plane, lookup);
-        let corners = (0..1 << lookup.dimensions).map(|corner: i64| {
-            let side = |axis: usize| match footprint[axis] {
-                (first, weight) if corner >> axis & 1 == 0 => (1.0 - weight, first),
-                (first, weight) => (weight, first + 1),
-            };
-            let (x, y, z) = (side(0), side(1), side(2));
-            (x.0 * y.0 * z.0, [x.1, y.1, z.1])
-        });
-        blend(corners, |index| self.texel(plane, lookup, index))
+        self.texel(plane, lookup, index)
+    }
+
+    fn filter(&self, plane: &Plane, lookup: &Lookup, filter: Filter, scale: f32) -> Result<Channels, MemoryError> {
+        let scaled = |texel: Texel| texel.map(|channel| f32::from_bits(channel) * scale);
+        if filter == Filter::Nearest {
+            return self.nearest(plane, lookup).map(scaled);
+        }
+        let [x, y, z] = self.around(plane, lookup);
+        let at = |right, down, deeper| self.texel(plane, lookup, [x.0 + right, y.0 + down, z.0 + deeper]).map(scaled);
+        blend(z.1, |deeper| blend(y.1, |down| blend(x.1, |right| at(right, down, deeper))))
     }
 
     /// What the kernel sees at `index`.
-    #[inline(always)]
     fn texel(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Result<Texel, MemoryError> {
         if lookup.cube && self.sampler.seamless_cubes && self.image.format.is_float() {
             let ([x, y, z], side) = (index, i64::from(plane.extent[0]));
             let [near_x, near_y] = [x, y].map(|index| index.clamp(0, side - 1));
             // Only three faces meet at a cube's corner, and their mean stands in for the fourth.
             if x != near_x && y != near_y {
-                let three = [[near_x, near_y, z], [x, near_y, z], [near_x, y, z]].map(|index| (1.0 / 3.0, index));
-                return blend(three, |index| self.single_texel(plane, lookup, index));
+                let mut sums = [0.0; 4];
+                for index in [[near_x, near_y, z], [x, near_y, z], [near_x, y, z]] {
+                    let channels = self.single_texel(plane, lookup, index)?.map(f32::from_bits);
+                    sums.iter_mut().zip(channels).for_each(|(sum, channel)| *sum += f64::from(channel));
+                }
+                return Ok(sums.map(|sum| ((sum / 3.0) as f32).to_bits()));
             }
         }
         self.single_texel(plane, lookup, index)
     }
 
-    #[inline(always)]
     fn single_texel(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Result<Texel, MemoryError> {
         let Image { format, swizzle, .. } = *self.image;
         let mut texel = match self.place(plane, lookup, index) {
-            Some([x, y, z]) => {
-                let address = texel::address(plane, [x * u64::from(format.texel_bytes()), y, z]);
-                self.touched.inspect(|touched| touched.borrow_mut().push(address));
-                texel::read(self.memory, address, format)?
-            }
-            None => self.border(),
+            Some(place) => texel::read(self.memory, plane, format, place, self.touched)?,
+            None => border(format, self.sampler),
         };
         if let Some(reference) = lookup.depth_reference {
-            let is_bounded = format.kind == ChannelKind::UnsignedNormalized;
-            let reference = if is_bounded { reference.clamp(0.0, 1.0) } else { reference };
-            texel[0] = f32::from(self.sampler.depth_test.passes(reference, f32::from_bits(texel[0]))).to_bits();
+            texel[0] = depth_passes(format, self.sampler, reference, f32::from_bits(texel[0])).to_bits();
         }
         Ok(swizzle.apply(texel, format.one()))
     }
 
     /// The texel that the address modes put at `index`, or `None` for the border.
     #[inline(always)]
-    fn place(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Option<[u64; 3]> {
-        let mut place = [0, 0, lookup.layer.min(plane.extent[2] - 1).into()];
+    fn place(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Option<[u32; 3]> {
+        let mut place = [0, 0, lookup.layer.min(plane.extent[2] - 1)];
         let whole = |axis: usize| index[axis].saturating_add(lookup.offset[axis]);
         for (axis, place) in place.iter_mut().enumerate().take(lookup.dimensions) {
             let (index, extent) = (whole(axis), i64::from(plane.extent[axis]));
@@ -194,7 +245,7 @@ impl Texture<'_> {
                 _ if lookup.cube && self.sampler.seamless_cubes => {
                     let [x, y, face] = cube::over_the_edge([whole(0), whole(1)], lookup.layer, plane.extent[0]);
                     // What is looked up as a cube need not be one.
-                    return Some([x, y.min(u64::from(plane.extent[1]) - 1), face.min(u64::from(plane.extent[2]) - 1)]);
+                    return Some([x, y.min(plane.extent[1] - 1), face.min(plane.extent[2] - 1)]);
                 }
                 Addressing::Border => return None,
                 Addressing::Wrap if self.sampler.normalized_coordinates => index.rem_euclid(extent),
@@ -204,19 +255,9 @@ impl Texture<'_> {
                 }
                 Addressing::MirrorOnce => index.max(!index).min(extent - 1),
                 _ => index.clamp(0, extent - 1),
-            } as u64;
+            } as u32;
         }
         Some(place)
-    }
-
-    fn border(&self) -> Texel {
-        let (format, mut kept) = (self.image.format, Swizzle::RGBA);
-        for (kept, source) in kept.0.iter_mut().zip(format.order.0) {
-            if matches!(source, Component::Zero | Component::One) && !self.sampler.whole_border {
-                *kept = source;
-            }
-        }
-        kept.apply(self.sampler.border, format.one())
     }
 }
 
@@ -226,23 +267,13 @@ fn floor(value: f64) -> i64 {
     whole.saturating_sub((whole as f64 > value).into())
 }
 
-/// The whole part and the fraction of a number, once it is rounded to fixed point.
-fn split(value: f64) -> (i64, f64) {
-    let steps = floor(value * WEIGHT_STEPS as f64 + 0.5);
-    (steps.div_euclid(WEIGHT_STEPS), steps.rem_euclid(WEIGHT_STEPS) as f64 / WEIGHT_STEPS as f64)
-}
-
-/// A term without weight is not read, so an infinity there does no harm.
+/// Between what `read` gives for 0 and for 1. Without weight the second is not read, so an infinity there does no harm.
 #[inline(always)]
-fn blend<T>(
-    terms: impl IntoIterator<Item = (f64, T)>,
-    read: impl Fn(T) -> Result<Texel, MemoryError>,
-) -> Result<Texel, MemoryError> {
-    let mut sums = [-0.0; 4];
-    for (weight, place) in terms.into_iter().filter(|term| term.0 > 0.0) {
-        for (sum, channel) in sums.iter_mut().zip(read(place)?) {
-            *sum += weight * f64::from(f32::from_bits(channel));
-        }
-    }
-    Ok(sums.map(|sum| if sum.is_nan() { u32::MAX >> 1 } else { (sum as f32).to_bits() }))
+fn blend(weight: f32, read: impl Fn(i64) -> Result<Channels, MemoryError>) -> Result<Channels, MemoryError> {
+    let first = read(0)?;
+    let second = if weight > 0.0 { read(1)? } else { return Ok(first) };
+    Ok([0, 1, 2, 3].map(|channel| match mix(first[channel], second[channel], weight) {
+        mixed if mixed.is_finite() => mixed,
+        _ => first[channel] * (1.0 - weight) + second[channel] * weight,
+    }))
 }

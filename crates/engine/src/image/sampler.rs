@@ -21,7 +21,7 @@ pub struct Sampler {
     pub level_bias: f32,
     pub min_level: f32,
     pub max_level: f32,
-    /// The most probes along a slanted footprint. Up to 1, filtering is isotropic.
+    /// The most probes along a slanted footprint. Up to 1, filtering is isotropic, and more than 16 are 16.
     pub anisotropy: f32,
     /// For lookups with a depth reference.
     pub depth_test: DepthTest,
@@ -77,12 +77,13 @@ pub struct DepthTest {
 }
 
 impl DepthTest {
+    /// A NaN passes only a test for being unequal, or one that always passes.
+    #[inline(always)]
     pub fn passes(self, reference: f32, depth: f32) -> bool {
-        match reference.partial_cmp(&depth) {
-            Some(std::cmp::Ordering::Less) => self.less,
-            Some(std::cmp::Ordering::Equal) => self.equal,
-            Some(std::cmp::Ordering::Greater) => self.greater,
-            None => self.less && self.greater,
-        }
+        let is_unordered = reference.is_nan() | depth.is_nan();
+        self.less & (reference < depth)
+            | self.equal & (reference == depth)
+            | self.greater & (reference > depth)
+            | self.less & self.greater & is_unordered
     }
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use warploom_ir::Type;
 use warploom_ir::op::Rounding;
 
-use super::{ChannelKind, Format, Plane};
+use super::compressed::Blocks;
+use super::{ChannelKind, Format, Plane, Texels};
 use crate::meaning::narrow::Narrow;
 use crate::memory::{Memory, MemoryError};
 
@@ -17,14 +18,24 @@ const HALF_MAGNITUDE_BITS: u32 = 15;
 const SHARED_BIAS: i32 = 24;
 const LARGEST_SHARED: f32 = 65408.0;
 
+pub static FROM_SRGB: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|code| linear_from_srgb(code as f64 / 255.0) as f32));
+
 /// The address of byte `x` in a row of the plane.
 pub fn address(plane: &Plane, [x, y, z]: [u64; 3]) -> u64 {
     plane.address + z * plane.slice_pitch + y * plane.row_pitch + x
 }
 
 #[inline(always)]
-pub fn read(memory: &Memory, address: u64, format: Format) -> Result<Texel, MemoryError> {
-    let size = format.texel_bytes();
+pub fn read(
+    memory: &Memory,
+    plane: &Plane,
+    format: Format,
+    place: [u32; 3],
+    touched: Option<&Texels>,
+) -> Result<Texel, MemoryError> {
+    let (address, size) = (format.address(plane, place), format.texel_bytes());
+    touched.inspect(|touched| touched.borrow_mut().push(address));
     let host = memory.translate(address, size.into(), false)?;
     // SAFETY: the whole texel was just checked, and none has over 16 bytes.
     let bits = unsafe {
@@ -38,7 +49,8 @@ pub fn read(memory: &Memory, address: u64, format: Format) -> Result<Texel, Memo
             }
         }
     };
-    Ok(format.decode(bits))
+    let in_block = |compression| Blocks::with(|blocks| blocks.texel(compression, bits, [place[0], place[1]])).into();
+    Ok(format.decode(format.compression.map_or(bits, in_block)))
 }
 
 pub fn write(memory: &Memory, address: u64, format: Format, texel: Texel) -> Result<(), MemoryError> {
@@ -76,7 +88,7 @@ impl Format {
     }
 
     #[inline(always)]
-    fn kind_of(self, field: usize) -> ChannelKind {
+    pub(super) fn kind_of(self, field: usize) -> ChannelKind {
         let is_alpha = self.order.0[3] as usize == field;
         if self.kind == ChannelKind::Srgb && is_alpha { ChannelKind::UnsignedNormalized } else { self.kind }
     }
@@ -84,8 +96,6 @@ impl Format {
 
 #[inline(always)]
 fn decode_field(kind: ChannelKind, field: u32, width: u32) -> u32 {
-    static FROM_SRGB: LazyLock<[f32; 256]> =
-        LazyLock::new(|| std::array::from_fn(|code| linear_from_srgb(code as f64 / 255.0) as f32));
     let spare = 32 - width;
     let signed = (field << spare) as i32 >> spare;
     match kind {

@@ -1,0 +1,122 @@
+//! The texture unit for a row of lanes at once. It gives the bits that `sample` defines, and leaves rare lanes to that.
+//!
+//! Each step is a short loop over the lanes without branches, for the compiler to vectorise. Lanes that take no part
+//! hold anything, so every index is kept inside its plane whatever the operands are.
+
+mod filter;
+mod locate;
+mod lookup;
+mod prepared;
+mod read;
+#[cfg(test)]
+mod tests;
+
+use warploom_ir::Type;
+use warploom_ir::op::{ImageOp, Level, Sample};
+
+use crate::vector::{LANES, Path, Unit, per_path};
+use locate::Planes;
+pub use prepared::Prepared;
+use read::Words;
+
+pub type Row<T = u32> = [T; LANES];
+
+#[inline(always)]
+fn row<T: Copy + Default>(mut each: impl FnMut(usize) -> T) -> Row<T> {
+    let mut row = [T::default(); LANES];
+    for (lane, value) in row.iter_mut().enumerate() {
+        *value = each(lane);
+    }
+    row
+}
+
+#[inline(always)]
+fn mask(holds: bool) -> u32 {
+    u32::from(holds).wrapping_neg()
+}
+
+/// An operation for some lanes of a row.
+pub struct Request<'a> {
+    pub op: ImageOp,
+    /// The IR's list without the handle.
+    pub args: &'a [&'a Row],
+    pub lanes: u32,
+    /// All that take part, with whatever handle.
+    pub together: u32,
+}
+
+impl Prepared {
+    /// Whether it might do an operation, whose arguments are then all words.
+    pub fn takes(op: ImageOp) -> bool {
+        matches!(op, ImageOp::Sample(_) | ImageOp::TexelLoad(_))
+    }
+
+    /// Gives the lanes that it has done, and leaves the others of `results` as they are.
+    ///
+    /// # Safety
+    /// The host must have the path, and the memory must be that which the image was prepared in.
+    pub unsafe fn execute(&self, path: Path, request: &Request, results: &mut [Row; 4]) -> u32 {
+        let has_sampler = self.sampler.is_some();
+        let on_path = match request.op {
+            ImageOp::Sample(Sample { coordinate: Type::F32, .. }) if has_sampler && !self.view.image.buffer => {
+                use filter::sample;
+                per_path!(path, sample(image: &Prepared, request: &Request, results: &mut [Row; 4]) -> u32)
+            }
+            _ => per_path!(path, fetch(image: &Prepared, request: &Request, results: &mut [Row; 4]) -> u32),
+        };
+        // SAFETY: the caller's promise.
+        unsafe { on_path(self, request, results) }
+    }
+}
+
+/// Texels at whole coordinates. With a sampler, those outside the image are left to it.
+#[inline(always)]
+unsafe fn fetch<U: Unit>(image: &Prepared, request: &Request, results: &mut [Row; 4]) -> u32 {
+    let (geometry, has_level, has_offsets) = match request.op {
+        ImageOp::TexelLoad(geometry) => (geometry, false, false),
+        ImageOp::Sample(Sample {
+            geometry,
+            coordinate: Type::S32,
+            level,
+            offsets,
+            gather: None,
+            compare: false,
+            ..
+        }) if image.sampler.is_none() && matches!(level, Level::Base | Level::Explicit)
+            || image.levels.len() == 1 && level == Level::Base && !offsets =>
+        {
+            (geometry, level == Level::Explicit, offsets)
+        }
+        _ => return 0,
+    };
+    let (mut args, dimensions) = (request.args.iter().copied(), usize::from(geometry.dimensions.min(3)));
+    let mut next = || args.next().unwrap_or(&[0; LANES]);
+    let mut place = [[0; LANES], [0; LANES], if geometry.layered { *next() } else { [0; LANES] }];
+    place[..dimensions].fill_with(|| *next());
+    let levels = if has_level { next() } else { &[0; LANES] };
+    let (mut inside, last_level) = ([u32::MAX; LANES], image.levels.len() as u32 - 1);
+    // SAFETY: the caller vouches for the unit.
+    let planes = unsafe { Planes::of::<U>(image, &row(|lane| levels[lane].min(last_level) as i32), request.lanes) };
+    for (axis, place) in place.iter_mut().enumerate() {
+        let (offsets, extents) =
+            (if has_offsets && axis < dimensions { next() } else { &[0; LANES] }, &planes.extent[axis]);
+        for lane in 0..LANES {
+            // Two negative numbers may wrap round to a small sum.
+            let (index, may_wrap) =
+                (place[lane].wrapping_add(offsets[lane]), ((place[lane] & offsets[lane]) as i32) < 0);
+            inside[lane] &= mask((index < extents[lane] as u32) & !may_wrap & (levels[lane] <= last_level));
+            place[lane] = index.min(extents[lane] as u32 - 1);
+        }
+    }
+    let mut words = Words::default();
+    // SAFETY: each place was just cut to its plane.
+    unsafe { image.read(&planes, [&place[0], &place[1], &place[2]], &mut words) };
+    // SAFETY: the caller vouches for the unit.
+    let done = request.lanes & if image.sampler.is_some() { unsafe { U::pack(&inside) } } else { u32::MAX };
+    for (result, source) in results.iter_mut().zip(image.sources) {
+        let channel = image.channel(&words, source);
+        // SAFETY: as above.
+        unsafe { U::merge(result, &row(|lane| channel[lane] & inside[lane]), done) };
+    }
+    done
+}
