@@ -103,7 +103,12 @@ impl Recording {
     }
 
     pub fn add(&mut self, operation: Operation) -> Result {
+        let orders = matches!(operation, Operation::Barrier | Operation::Wait(..));
         self.steps.push(Step::Ready(operation));
+        if orders && self.targets.is_some() {
+            // Draws that follow each other directly may overlap in simulated time.
+            self.work([Command::Nothing])?;
+        }
         Ok(())
     }
 

@@ -65,6 +65,7 @@ static OF_DEVICES: &[Extension] = &extensions![
     khr::depth_stencil_resolve,
     khr::descriptor_update_template "CreateDescriptorUpdateTemplate DestroyDescriptorUpdateTemplate
         UpdateDescriptorSetWithTemplate",
+    khr::device_group "CmdDispatchBase CmdSetDeviceMask GetDeviceGroupPeerMemoryFeatures",
     khr::draw_indirect_count "CmdDrawIndirectCount CmdDrawIndexedIndirectCount",
     khr::driver_properties,
     khr::dynamic_rendering "CmdBeginRendering CmdEndRendering",
