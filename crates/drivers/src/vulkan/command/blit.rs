@@ -96,6 +96,7 @@ impl Recording {
             require(source.0.format.is_float() == target.0.format.is_float(), || {
                 "integers can be blitted only to integers".into()
             })?;
+            require(target.0.format.compression.is_none(), || "nothing can be blitted to a compressed image".into())?;
             let (blit, gpu) = (Blit { source, target, sampler }, self.gpu().clone());
             self.work([Command::Call(Arc::new(move |fault| {
                 if fault.is_none()

@@ -8,7 +8,7 @@ use crate::vulkan::resource::part::Part;
 
 impl Recording {
     fn clear(&mut self, part: Part, value: vk::ClearValue) -> Result {
-        let encoded = part.encode(value).to_le_bytes();
+        let encoded = part.writable()?.encode(value).to_le_bytes();
         let texel = &encoded[..part.format.texel_bytes() as usize];
         let (layout, extent @ [row_bytes, rows, slices]) = (part.layout(), part.extent());
         let element = &texel[..texel.len().min(4)];

@@ -32,7 +32,19 @@ impl Recording {
 
     fn copy_image(&mut self, source: vk::Image, target: vk::Image, region: &vk::ImageCopy) -> Result {
         let sources = source.get()?.boxes(&region.src_subresource, region.src_offset, region.extent)?;
-        let targets = target.get()?.boxes(&region.dst_subresource, region.dst_offset, region.extent)?;
+        let (target, mut extent) = (target.get()?, region.extent);
+        let level = target.layers(&region.dst_subresource)?[0];
+        let [from, to] = [&sources[0], &level].map(|part| part.format.block_side());
+        if from != to {
+            // A compressed block is a texel of the other image. Those at a level's edge may reach over it.
+            let vk::Offset3D { x, y, .. } = region.dst_offset;
+            for (size, start, whole) in
+                [(&mut extent.width, x, level.plane.extent[0]), (&mut extent.height, y, level.plane.extent[1])]
+            {
+                *size = (size.div_ceil(from) * to).min(whole.saturating_sub(start as u32));
+            }
+        }
+        let targets = target.boxes(&region.dst_subresource, region.dst_offset, extent)?;
         let [read, written] = [&sources, &targets].map(|parts| Vec::from_iter(parts.iter().map(|part| part.extent())));
         require(read == written, || format!("{read:?} cannot be copied to {written:?} (bytes, rows, layers)"))?;
         let mut pairs = targets.iter().zip(&sources);
@@ -74,6 +86,7 @@ impl Recording {
         require(row_length >= width && rows >= height, || {
             format!("{width} by {height} texels do not fit the buffer's {row_length} by {rows}")
         })?;
+        let [row_length, rows] = [row_length, rows].map(|texels| texels.div_ceil(part.format.block_side()));
         let row_pitch = u64::from(row_length) * u64::from(part.format.texel_bytes());
         let mut in_buffer = Layout { address: 0, row_pitch, slice_pitch: row_pitch.saturating_mul(rows.into()) };
         // One less than the largest, which would ask for the whole buffer.

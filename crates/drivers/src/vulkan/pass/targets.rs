@@ -59,7 +59,7 @@ impl Targets {
         require((0..3).all(|axis| needs[axis] <= has[axis]), || {
             format!("the render area reaches {needs:?} and leaves an attachment of {has:?} (pixels, rows, layers)")
         })?;
-        Ok(part)
+        part.writable()
     }
 
     pub fn add_resolve(&mut self, from: Option<Part>, to: Option<Part>, mode: vk::ResolveModeFlags) -> Result {

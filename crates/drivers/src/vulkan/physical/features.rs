@@ -41,6 +41,7 @@ fn original(chip: &Chip) -> vk::PhysicalDeviceFeatures {
         .large_points(true)
         .alpha_to_one(true)
         .sampler_anisotropy(true)
+        .texture_compression_bc(true)
         .occlusion_query_precise(true)
         .shader_tessellation_and_geometry_point_size(true)
         .shader_clip_distance(true)

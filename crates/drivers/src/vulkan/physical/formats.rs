@@ -13,6 +13,10 @@ fn features(card: &Card, format: vk::Format) -> (Can, Can) {
     let when = |condition, features| if condition { features } else { Can::empty() };
     let of_vertices = when(format::of_vertices(format).is_some(), Can::VERTEX_BUFFER);
     let Some(&(aspect, texel)) = format::aspects(format).first() else { return (Can::empty(), of_vertices) };
+    if texel.compression.is_some() {
+        let sampled = Can::SAMPLED_IMAGE | Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::BLIT_SRC;
+        return (sampled | Can::TRANSFER_SRC | Can::TRANSFER_DST, Can::empty());
+    }
     let is_colour = aspect == vk::ImageAspectFlags::COLOR;
     let is_stored = is_colour && !matches!(texel.kind, ChannelKind::Srgb | ChannelKind::SharedExponent);
     let has_atomics = matches!(format, vk::Format::R32_UINT | vk::Format::R32_SINT | vk::Format::R32_SFLOAT)
@@ -65,6 +69,7 @@ pub fn image_limits(card: &Card, info: &vk::PhysicalDeviceImageFormatInfo2) -> O
     let known = Flag::MUTABLE_FORMAT
         | Flag::CUBE_COMPATIBLE
         | Flag::ALIAS
+        | Flag::BLOCK_TEXEL_VIEW_COMPATIBLE
         | Flag::TYPE_2D_ARRAY_COMPATIBLE
         | Flag::EXTENDED_USAGE;
     let is_shared =

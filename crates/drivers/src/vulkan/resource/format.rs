@@ -5,7 +5,7 @@ use vk::{Format as F, ImageAspectFlags as Aspect};
 use warploom_device::image::ChannelKind::{
     self, Float, SharedExponent, Signed, SignedNormalized, Srgb, Unsigned, UnsignedNormalized,
 };
-use warploom_device::image::{Format, Swizzle};
+use warploom_device::image::{Compression, Format, Swizzle};
 
 use crate::vulkan::prelude::*;
 
@@ -77,6 +77,21 @@ pub fn colour(format: F) -> Option<Format> {
     find(COLOURS, format).filter(|(_, is_scaled)| !is_scaled).map(|(format, _)| format)
 }
 
+/// The API numbers them in pairs.
+fn compressed(format: F) -> Option<Format> {
+    use Compression::{Bc1, Bc1Alpha, Bc2, Bc3, Bc4, Bc5, Bc6, Bc7};
+    let index = usize::try_from(format.as_raw().checked_sub(F::BC1_RGB_UNORM_BLOCK.as_raw())?).ok()?;
+    let signed = index % 2 == 1;
+    let compression = *[Bc1, Bc1Alpha, Bc2, Bc3, Bc4 { signed }, Bc5 { signed }, Bc6 { signed }, Bc7].get(index / 2)?;
+    let is_srgb = signed && matches!(compression, Bc1 | Bc1Alpha | Bc2 | Bc3 | Bc7);
+    Some(if is_srgb { Format::compressed(compression).of_kind(Srgb) } else { Format::compressed(compression) })
+}
+
+/// Of an image's colours, which unlike a buffer's may be compressed.
+pub fn of_images(format: F) -> Option<Format> {
+    colour(format).or_else(|| compressed(format))
+}
+
 /// An attribute's format, and whether its integers become floats.
 pub fn of_vertices(format: F) -> Option<(Format, bool)> {
     let found = find(COLOURS, format).or_else(|| find(ONLY_OF_VERTICES, format));
@@ -95,7 +110,7 @@ pub fn aspects(format: F) -> SmallVec<[(Aspect, Format); 2]> {
         F::S8_UINT => smallvec![stencil],
         F::D24_UNORM_S8_UINT => smallvec![depth_24, stencil],
         F::D32_SFLOAT_S8_UINT => smallvec![depth_32, stencil],
-        _ => colour(format).map(|texel| (Aspect::COLOR, texel)).into_iter().collect(),
+        _ => of_images(format).map(|texel| (Aspect::COLOR, texel)).into_iter().collect(),
     }
 }
 

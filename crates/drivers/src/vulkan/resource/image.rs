@@ -52,8 +52,9 @@ impl Image {
         let mut bytes = 0u64;
         let mut plane = |format: Format, level: u32| {
             let [width, height, depth] = [width, height, depth].map(|size| (size >> level).max(1));
-            let row_pitch = u64::from(width) * u64::from(format.texel_bytes());
-            let (slice_pitch, address) = (row_pitch * u64::from(height), bytes.next_multiple_of(LEVEL_ALIGNMENT));
+            let [columns, rows] = [width, height].map(|size| size.div_ceil(format.block_side()));
+            let row_pitch = u64::from(columns) * u64::from(format.texel_bytes());
+            let (slice_pitch, address) = (row_pitch * u64::from(rows), bytes.next_multiple_of(LEVEL_ALIGNMENT));
             let slices = depth * array_layers * samples;
             bytes = address + slice_pitch * u64::from(slices);
             Plane { address, extent: [width, height, slices], row_pitch, slice_pitch }

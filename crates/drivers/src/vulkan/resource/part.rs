@@ -21,10 +21,10 @@ impl Part {
         Layout { address, row_pitch, slice_pitch }
     }
 
-    /// In bytes, rows and slices.
+    /// In bytes, rows and slices. A compressed image has rows of blocks.
     pub fn extent(&self) -> [u64; 3] {
-        let [width, height, depth] = self.plane.extent.map(u64::from);
-        [width * u64::from(self.format.texel_bytes()), height, depth]
+        let ([width, height, depth], side) = (self.plane.extent.map(u64::from), self.format.block_side().into());
+        [width.div_ceil(side) * u64::from(self.format.texel_bytes()), height.div_ceil(side), depth]
     }
 
     pub fn cut(mut self, origin: [i64; 3], extent: [u32; 3]) -> Result<Self> {
@@ -35,8 +35,18 @@ impl Part {
         require((0..3).all(fits), || {
             format!("a box of {extent:?} at {origin:?} is empty or leaves an image of {whole:?} (texels, rows, layers)")
         })?;
-        let steps = [self.format.texel_bytes().into(), self.plane.row_pitch, self.plane.slice_pitch];
-        self.plane.address += (0..3).map(|axis| origin[axis] as u64 * steps[axis]).sum::<u64>();
+        let side = i64::from(self.format.block_side());
+        let is_whole = |axis: usize| {
+            let end = origin[axis] + i64::from(extent[axis]);
+            origin[axis] % side == 0 && (end % side == 0 || end == i64::from(whole[axis]))
+        };
+        require(is_whole(0) && is_whole(1), || {
+            format!("a box of {extent:?} at {origin:?} cuts through compressed blocks")
+        })?;
+        let (steps, [x, y, z]) =
+            ([self.format.texel_bytes().into(), self.plane.row_pitch, self.plane.slice_pitch], origin);
+        self.plane.address +=
+            [x / side, y / side, z].iter().zip(steps).map(|(&at, step)| at as u64 * step).sum::<u64>();
         self.plane.extent = extent;
         Ok(self)
     }
@@ -46,6 +56,12 @@ impl Part {
         let ([width, height, _], samples) = (self.plane.extent, self.samples);
         let count = if count == vk::REMAINING_ARRAY_LAYERS { self.layer_count().saturating_sub(first) } else { count };
         self.cut([0, 0, i64::from(first) * i64::from(samples)], [width, height, count.saturating_mul(samples)])
+    }
+
+    /// Only copies write compressed blocks.
+    pub fn writable(self) -> Result<Self> {
+        require(self.format.compression.is_none(), || "a compressed image can be written only by copies".into())?;
+        Ok(self)
     }
 
     pub fn layer_count(&self) -> u32 {

@@ -42,9 +42,14 @@ fn image_view(device: &Device, info: &vk::ImageViewCreateInfo) -> Result<ImageVi
         let mut part =
             if ty == Type::TYPE_3D { level } else { level.layers(range.base_array_layer, range.layer_count)? };
         if part.aspect == vk::ImageAspectFlags::COLOR {
-            let seen = format::colour(info.format).filter(|seen| seen.texel_bytes() == part.format.texel_bytes());
-            part.format =
+            let seen = format::of_images(info.format).filter(|seen| seen.texel_bytes() == part.format.texel_bytes());
+            let seen = seen.filter(|seen| seen.block_side() <= part.format.block_side());
+            let seen =
                 seen.ok_or_else(|| invalid(format!("the image's texels cannot be seen as {:?}", info.format)))?;
+            // Each compressed block may be seen as one texel.
+            let side = part.format.block_side() / seen.block_side();
+            part.plane.extent[..2].iter_mut().for_each(|size| *size = size.div_ceil(side));
+            part.format = seen;
         }
         parts.push(part);
     }
