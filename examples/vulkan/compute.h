@@ -161,13 +161,21 @@ class Gpu : public Device {
     }
 
     VkCommandBuffer begin(VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY) {
+        return begin(level, 0, {VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO});
+    }
+
+    // A secondary buffer that goes on with a pass.
+    VkCommandBuffer begin_within(VkCommandBufferInheritanceInfo pass) {
+        return begin(VK_COMMAND_BUFFER_LEVEL_SECONDARY, VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT, pass);
+    }
+
+    VkCommandBuffer begin(VkCommandBufferLevel level, VkFlags usage, VkCommandBufferInheritanceInfo inherited) {
         VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, command_pool, level,
                                          1};
         VkCommandBuffer commands;
         VK(vkAllocateCommandBuffers(device, &info, &commands));
-        VkCommandBufferInheritanceInfo inherited{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
         VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                       VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &inherited};
+                                       usage | VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &inherited};
         VK(vkBeginCommandBuffer(commands, &begin));
         return commands;
     }

@@ -75,11 +75,10 @@ class Painter : public Imager {
 
     VkResult try_pipeline(const Pass &pass, Recipe recipe, Pipeline &made) {
         std::vector<VkPipelineShaderStageCreateInfo> stages;
-        for (auto [text, ending, which] :
-             {std::tuple{recipe.vertex, ".vert", VK_SHADER_STAGE_VERTEX_BIT},
-              {recipe.control, ".tesc", VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
-              {recipe.evaluation, ".tese", VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT},
-              {recipe.fragment, ".frag", VK_SHADER_STAGE_FRAGMENT_BIT}}) {
+        for (auto [text, ending, which] : {std::tuple{recipe.vertex, ".vert", VK_SHADER_STAGE_VERTEX_BIT},
+                                           {recipe.control, ".tesc", VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
+                                           {recipe.evaluation, ".tese", VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT},
+                                           {recipe.fragment, ".frag", VK_SHADER_STAGE_FRAGMENT_BIT}}) {
             std::string file = (recipe.name.empty() ? "shader" : recipe.name) + ending;
             if (!text.empty()) stages.push_back(stage(compile_glsl(file, text), which));
         }

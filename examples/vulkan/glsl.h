@@ -24,8 +24,8 @@ inline std::string compile_glsl(const std::string &name, std::string text) {
     if (!mkdtemp(folder.data())) std::perror(folder.c_str()), std::exit(1);
     std::string source = fs::path(folder) / name, output = source + ".spv";
     std::ofstream(source) << text;
-    const char *words[] = {"glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-g", source.c_str(), "-o",
-                           output.c_str(),     nullptr};
+    const char *words[] = {"glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-g",
+                           source.c_str(),     "-o",      output.c_str(), nullptr};
     int child, status = 1;
     if (posix_spawnp(&child, words[0], nullptr, nullptr, const_cast<char **>(words), environ) == 0)
         waitpid(child, &status, 0);

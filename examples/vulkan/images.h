@@ -45,8 +45,8 @@ class Imager : public Gpu {
     Image image(ImageShape shape) {
         VkFormatProperties of_format;
         vkGetPhysicalDeviceFormatProperties(card, shape.format, &of_format);
-        VkImageUsageFlags usage =
-            shape.usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+        VkImageUsageFlags usage = shape.usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                                  VK_IMAGE_USAGE_SAMPLED_BIT;
         if (of_format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT)
             usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
         if (of_format.optimalTilingFeatures & VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT)
@@ -54,11 +54,12 @@ class Imager : public Gpu {
         bool is_cube = shape.type == VK_IMAGE_VIEW_TYPE_CUBE || shape.type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
         Image made{shape};
         made.usage = usage;
-        made.handle = create(vkCreateImage, vkDestroyImage,
-                             {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, nullptr,
-                              VkImageCreateFlags(is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0),
-                              shape.type == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D, shape.format,
-                              made.extent(), shape.levels, shape.layers, shape.samples, VK_IMAGE_TILING_OPTIMAL, usage});
+        made.handle =
+            create(vkCreateImage, vkDestroyImage,
+                   {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, nullptr,
+                    VkImageCreateFlags(is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0),
+                    shape.type == VK_IMAGE_VIEW_TYPE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D, shape.format,
+                    made.extent(), shape.levels, shape.layers, shape.samples, VK_IMAGE_TILING_OPTIMAL, usage});
         VkMemoryRequirements needs;
         vkGetImageMemoryRequirements(device, made.handle, &needs);
         VK(vkBindImageMemory(device, made.handle, allocate(needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT), 0));
@@ -74,8 +75,12 @@ class Imager : public Gpu {
     }
 
     static void change_layout(VkCommandBuffer commands, const Image &image, VkImageLayout from, VkImageLayout to) {
-        VkImageMemoryBarrier change{VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
-                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT, from, to};
+        VkImageMemoryBarrier change{VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                    nullptr,
+                                    VK_ACCESS_MEMORY_WRITE_BIT,
+                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                    from,
+                                    to};
         change.srcQueueFamilyIndex = change.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED;
         change.image = image.handle, change.subresourceRange = image.whole();
         vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
@@ -87,7 +92,9 @@ class Imager : public Gpu {
     void upload(const Image &image, const std::vector<T> &texels, uint32_t level = 0) {
         VkBufferImageCopy region{0, 0, 0, image.level(level), {}, image.extent(level)};
         VkBuffer from = holding(texels).handle;
-        run([&](VkCommandBuffer commands) { vkCmdCopyBufferToImage(commands, from, image.handle, GENERAL, 1, &region); });
+        run([&](VkCommandBuffer commands) {
+            vkCmdCopyBufferToImage(commands, from, image.handle, GENERAL, 1, &region);
+        });
     }
 
     // Makes each level from the one before.

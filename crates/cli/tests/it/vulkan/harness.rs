@@ -72,7 +72,9 @@ pub fn cases(words: &str, name: &str) -> Command {
 /// Puts the Khronos layer between the program and the driver. It writes its messages to standard output.
 pub fn validated(command: &mut Command) -> &mut Command {
     // The loader passes over a layer that it cannot find.
-    assert!(under("run", Path::new("vulkaninfo")).arg("--summary").finish().success().contains(LAYER), "no {LAYER}");
+    static IS_FOUND: LazyLock<bool> =
+        LazyLock::new(|| under("run", Path::new("vulkaninfo")).arg("--summary").finish().success().contains(LAYER));
+    assert!(*IS_FOUND, "no {LAYER}");
     command
         .env("VK_INSTANCE_LAYERS", LAYER)
         .env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")

@@ -4,9 +4,9 @@ use super::harness::cases;
 use crate::support::Finish;
 
 const OUT_OF_DEVICE_MEMORY: i32 = -2;
-const DEVICE_LOST: i32 = -4;
-const FEATURE_NOT_PRESENT: i32 = -8;
-const VALIDATION_FAILED: i32 = -1000011001;
+pub const DEVICE_LOST: i32 = -4;
+pub const FEATURE_NOT_PRESENT: i32 = -8;
+pub const VALIDATION_FAILED: i32 = -1000011001;
 
 #[test]
 #[ignore = "needs Vulkan's packages"]
