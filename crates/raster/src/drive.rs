@@ -163,7 +163,7 @@ impl Drive<'_> {
         let threads = self.shaders.threads();
         let count = match each.clone().try_fold(0, |sum, it| Some(sum + it).filter(|&sum| sum < PIXELS_WORTH_HELP)) {
             Some(0) => return Ok(()),
-            None if threads > 1 => REGIONS_FOR_A_THREAD * threads,
+            None if threads > 1 => (REGIONS_FOR_A_THREAD * threads).next_power_of_two(),
             _ => 1,
         };
         // Bands keep threads from sharing lines of the host's cache.

@@ -11,6 +11,7 @@
 //! [`draw`] takes a draw through them as fast as it can. A timing model does so at its own pace, with a [`Witness`].
 
 mod drive;
+mod each;
 mod fragment;
 mod geometry;
 mod lanes;

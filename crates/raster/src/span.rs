@@ -30,7 +30,7 @@ impl Span {
 
     #[inline(always)]
     fn place(&self, offset: usize, bytes: usize) -> Option<*mut u8> {
-        (offset <= self.bytes.checked_sub(bytes)?).then(|| self.host.wrapping_add(offset))
+        (offset.checked_add(bytes)? <= self.bytes).then(|| self.host.wrapping_add(offset))
     }
 
     #[inline(always)]

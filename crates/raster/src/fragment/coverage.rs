@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use wide::i32x4;
 
-use super::TILE_SIDE;
 use super::quad::sample_position;
+use super::{EVERY_SAMPLE, TILE_SIDE};
 use crate::Area;
+use crate::each::Each;
 use crate::geometry::{PIXEL, Primitive};
 
 pub(super) const QUADS_IN_A_TILE: usize = (TILE_SIDE * TILE_SIDE / 4) as usize;
@@ -42,13 +43,18 @@ pub(super) struct Edges {
     is_triangle: bool,
 }
 
-/// A quad's corner, and the mask of its samples.
-pub(super) type Covered = ([u16; 2], u16);
+/// Some samples of a quad.
+#[derive(Clone, Copy, Default)]
+#[repr(align(8))]
+pub(super) struct Covered {
+    pub corner: [u16; 2],
+    pub samples: u16,
+}
 
 impl Edges {
     #[inline(always)]
     pub fn new(&Primitive { outline, is_triangle, .. }: &Primitive) -> Self {
-        Self { all: [0, 1, 2, 3].map(|corner| Edge::new(outline[corner], outline[(corner + 1) % 4])), is_triangle }
+        Self { all: [0, 1, 2, 3].each(|corner| Edge::new(outline[corner], outline[(corner + 1) % 4])), is_triangle }
     }
 
     /// Those of some tiles in a row that the outline may reach.
@@ -80,40 +86,45 @@ impl Edges {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn cover_with<const EDGES: usize, const SAMPLES: usize>(
         &self,
         Area { from, to }: Area,
         mask: u16,
         found: &mut [Covered; QUADS_IN_A_TILE],
     ) -> usize {
-        let (from, to) = (from.map(|it| it as i32), to.map(|it| it as i32));
-        let first = from.map(|pixel| pixel & !1);
-        let edges: [Edge; EDGES] = std::array::from_fn(|edge| self.all[edge]);
-        // Samples are whole pixels apart, so the functions' low bits never reach their signs.
-        let starts: [[i32x4; EDGES]; SAMPLES] = std::array::from_fn(|sample| {
+        let (from, to) = (from.each(|it| it as i32), to.each(|it| it as i32));
+        let first = from.each(|pixel| pixel & !1);
+        let (edges, mut starts) = (&self.all[..EDGES], [[i32x4::ZERO; EDGES]; SAMPLES]);
+        for (sample, starts) in starts.iter_mut().enumerate() {
             let within = sample_position(SAMPLES as u32, sample);
-            edges.map(|edge| {
-                let value = edge.at([0, 1].map(|axis| first[axis] * PIXEL + within[axis])) >> PIXEL.ilog2();
-                i32x4::new([0, edge.across, edge.down, edge.across + edge.down]) + value.clamp(-FAR, FAR - 1) as i32
-            })
-        });
-        let beyond = |axis: usize, pixels: i32x4| (pixels - from[axis]) | (i32x4::splat(to[axis] - 1) - pixels);
-        let (mut count, mut of_row) = (0, [i32x4::ZERO; EDGES]);
-        for y in (first[1]..to[1]).step_by(2) {
-            let (rows, mut change) = (beyond(1, i32x4::new([0, 0, 1, 1]) + y), of_row);
-            for x in (first[0]..to[0]).step_by(2) {
-                let outside_area = rows | beyond(0, i32x4::new([0, 1, 0, 1]) + x);
-                let mut outside = 0;
-                for (sample, starts) in starts.iter().enumerate() {
-                    let signs = (0..EDGES).fold(outside_area, |signs, edge| signs | (starts[edge] + change[edge]));
-                    outside |= (signs.to_bitmask() as u16) << (4 * sample);
-                }
-                found[count % QUADS_IN_A_TILE] = ([x as u16, y as u16], !outside & mask);
-                count += usize::from(!outside & mask != 0);
-                (0..EDGES).for_each(|edge| change[edge] += i32x4::splat(2 * edges[edge].across));
+            for (start, edge) in starts.iter_mut().zip(edges) {
+                // Samples are whole pixels apart, so the functions' low bits never reach their signs.
+                let value = edge.at([0, 1].each(|axis| first[axis] * PIXEL + within[axis])) >> PIXEL.ilog2();
+                let changes = i32x4::new([0, edge.across, edge.down, edge.across + edge.down]);
+                *start = changes + value.clamp(-FAR, FAR - 1) as i32;
             }
-            (0..EDGES).for_each(|edge| of_row[edge] += i32x4::splat(2 * edges[edge].down));
+        }
+        // The area's pixels along an axis, a bit for each from the first quad's on.
+        let within = |axis: usize| (1u32 << (to[axis] - first[axis])) - (1 << (from[axis] - first[axis]));
+        let (mut count, mut rows, mut y) = (0, within(1), first[1] as u16);
+        while rows != 0 {
+            let of_row = mask & ([0, 0x3, 0xC, 0xF][rows as usize & 3] * EVERY_SAMPLE);
+            let (mut values, mut columns, mut x) = (starts, within(0), first[0] as u16);
+            while columns != 0 {
+                let mut samples = of_row & (columns as u16 & 3) * (0b101 * EVERY_SAMPLE);
+                for (sample, values) in values.iter_mut().enumerate() {
+                    let signs = values.iter().fold(i32x4::ZERO, |signs, &value| signs | value);
+                    samples &= !((signs.to_bitmask() as u16) << (4 * sample));
+                    values.iter_mut().zip(edges).for_each(|(value, edge)| *value += i32x4::splat(2 * edge.across));
+                }
+                found[count % QUADS_IN_A_TILE] = Covered { corner: [x, y], samples };
+                (count, columns, x) = (count + usize::from(samples != 0), columns >> 2, x + 2);
+            }
+            for starts in &mut starts {
+                starts.iter_mut().zip(edges).for_each(|(start, edge)| *start += i32x4::splat(2 * edge.down));
+            }
+            (rows, y) = (rows >> 2, y + 2);
         }
         count
     }

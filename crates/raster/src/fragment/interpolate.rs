@@ -4,8 +4,9 @@ use bytemuck::cast;
 use warploom_ir::stage::{Interpolation, Layout, Place, Slot, Where, Word};
 use wide::f32x4;
 
-use super::Quad;
 use super::quad::sample_fraction;
+use super::{QUADS_IN_A_PACKET, Quad};
+use crate::each::Each;
 use crate::geometry::{Primitive, Weight};
 use crate::packet::{row, row_mut};
 use crate::{Pipeline, Sampling};
@@ -87,15 +88,16 @@ impl Pipeline {
         let mut start = 0;
         for (how, rows) in &self.inputs.groups {
             let of = |vertex: u32| &varyings[vertex as usize + start..][..rows.len()];
-            let (flat, [one, two, three]) = (of(primitive.provoking), primitive.vertices.map(of));
-            for (place, quad) in (first..).zip(quads) {
+            let (flat, [one, two, three]) = (of(primitive.provoking), primitive.vertices.each(of));
+            for (place, quad) in quads.iter().enumerate() {
+                let place = (first + place) % QUADS_IN_A_PACKET;
                 let mut put = |row, words: [u32; 4]| row_mut(packet, row).as_chunks_mut().0[place] = words;
                 let Some([second, third]) = self.shares(primitive, quad, *how) else {
                     rows.iter().zip(flat).for_each(|(&row, &word)| put(row, [word; 4]));
                     continue;
                 };
-                for (varying, &row) in rows.iter().enumerate() {
-                    let [one, two, three] = [one, two, three].map(|vertex| f32::from_bits(vertex[varying]));
+                for (((&row, &one), &two), &three) in rows.iter().zip(one).zip(two).zip(three) {
+                    let [one, two, three] = [one, two, three].each(f32::from_bits);
                     put(row, cast(second * (two - one) + third * (three - one) + one));
                 }
             }
@@ -115,12 +117,12 @@ impl Pipeline {
             Interpolation::Flat => None,
             Interpolation::Linear(place) => {
                 let at = self.positions(quad, place);
-                Some([Weight::Second, Weight::Third].map(|weight| plane(weight).at(at)))
+                Some([Weight::Second, Weight::Third].each(|weight| plane(weight).at(at)))
             }
             Interpolation::Perspective(place) => {
                 let at = self.positions(quad, place);
                 let w = f32x4::ONE / plane(Weight::InverseW).at(at);
-                Some([Weight::SecondOverW, Weight::ThirdOverW].map(|weight| plane(weight).at(at) * w))
+                Some([Weight::SecondOverW, Weight::ThirdOverW].each(|weight| plane(weight).at(at) * w))
             }
         }
     }
@@ -136,19 +138,18 @@ impl Pipeline {
         let of_sample = |sample: u8| sample_fraction(self.rops.samples, sample.into());
         match place {
             Where::Centre => [f32x4::HALF; 2],
-            Where::Sample => of_sample(quad.shaded_sample).map(f32x4::splat),
-            Where::OfSample(sample) => of_sample(sample).map(f32x4::splat),
+            Where::Sample => of_sample(quad.shaded_sample).each(f32x4::splat),
+            Where::OfSample(sample) => of_sample(sample).each(f32x4::splat),
             Where::Centroid => {
-                let pixels = [0, 1, 2, 3].map(|pixel| match quad.samples_of(pixel) {
+                let pixels = [0, 1, 2, 3].each(|pixel| match quad.samples_of(pixel) {
                     0 | 0xF => [0.5; 2],
                     some => of_sample(some.trailing_zeros() as u8),
                 });
-                [0, 1].map(|axis| f32x4::new(pixels.map(|pixel| pixel[axis])))
+                [0, 1].each(|axis| f32x4::new(pixels.each(|pixel| pixel[axis])))
             }
         }
     }
 
-    #[inline(always)]
     fn built_in(&self, Word { slot, interpolation, .. }: Word, primitive: &Primitive, quad: &Quad) -> [u32; 4] {
         let follows_sample = self.inputs.by_sample && interpolation == Interpolation::Flat;
         let place = if follows_sample { Where::Sample } else { Where::Centre };
@@ -161,7 +162,7 @@ impl Pipeline {
             Slot::FragCoord(_) => cast(weight(Weight::InverseW)),
             Slot::PointCoord(axis) => cast(weight(if axis == 0 { Weight::Second } else { Weight::Third })),
             Slot::SamplePosition(axis) => cast(self.within_pixels(quad, place)[usize::from(axis & 1)]),
-            Slot::SampleMask => [0, 1, 2, 3].map(|pixel| quad.samples_of(pixel)),
+            Slot::SampleMask => [0, 1, 2, 3].each(|pixel| quad.samples_of(pixel)),
             Slot::SampleId => [quad.shaded_sample.into(); 4],
             Slot::FrontFacing => [quad.is_front.into(); 4],
             Slot::PrimitiveId => [primitive.id; 4],

@@ -2,6 +2,7 @@
 
 use wide::f32x4;
 
+use crate::each::Each;
 use crate::geometry::{PIXEL, Plane};
 use crate::packet::LANES;
 
@@ -15,13 +16,13 @@ const FOUR_SAMPLES: [[i32; 2]; 4] = [[3, 1], [7, 3], [1, 5], [5, 7]];
 /// From the pixel's upper left corner, in the units of positions on the screen.
 #[inline(always)]
 pub(crate) fn sample_position(samples: u32, sample: usize) -> [i32; 2] {
-    if samples == 1 { [PIXEL / 2; 2] } else { FOUR_SAMPLES[sample % 4].map(|eighths| eighths * PIXEL / 8) }
+    if samples == 1 { [PIXEL / 2; 2] } else { FOUR_SAMPLES[sample % 4].each(|eighths| eighths * PIXEL / 8) }
 }
 
 /// The same, in pixels.
 #[inline(always)]
 pub(crate) fn sample_fraction(samples: u32, sample: usize) -> [f32; 2] {
-    sample_position(samples, sample).map(|position| position as f32 / PIXEL as f32)
+    sample_position(samples, sample).each(|position| position as f32 / PIXEL as f32)
 }
 
 /// The pixels of a mask that have that sample.
@@ -58,7 +59,7 @@ impl Quad {
     /// Its pixels' upper left corners, as its primitive's planes measure them.
     #[inline(always)]
     pub(crate) fn corners(&self) -> [f32x4; 2] {
-        let [x, y] = [0, 1].map(|axis| (i32::from(self.corner[axis]) - i32::from(self.origin[axis])) as f32);
+        let [x, y] = [0, 1].each(|axis| (i32::from(self.corner[axis]) - i32::from(self.origin[axis])) as f32);
         [f32x4::new([0.0, 1.0, 0.0, 1.0]) + x, f32x4::new([0.0, 0.0, 1.0, 1.0]) + y]
     }
 

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::coverage::{Covered, Edges, QUADS_IN_A_TILE};
 use super::{QUADS_IN_A_PACKET, Quad, TILE_SIDE};
+use crate::each::Each;
 use crate::geometry::{Primitive, Weight};
+use crate::rop::Rops;
 use crate::{Area, Pipeline, Primitives, Witness};
 
 /// A box of up to so many tiles across is walked whole.
@@ -23,7 +25,8 @@ impl Region {
 
     #[inline(always)]
     pub fn owns(&self, [column, row]: [u32; 2]) -> bool {
-        self.count == 1 || (column * self.steps[0] + row * self.steps[1]) % self.count == self.number
+        let sum = column * self.steps[0] + row * self.steps[1];
+        self.number == if self.count.is_power_of_two() { sum & (self.count - 1) } else { sum % self.count }
     }
 }
 
@@ -51,9 +54,32 @@ fn tiles(area: Area, axis: usize) -> Range<u32> {
 }
 
 #[inline(always)]
-fn quad_of(primitive: &Primitive, (corner, samples): Covered) -> Quad {
+fn quad_of(primitive: &Primitive, Covered { corner, samples }: Covered) -> Quad {
     let Primitive { is_front, origin, planes, .. } = *primitive;
     Quad { corner, samples, is_front, shaded_sample: 0, origin, depth: planes[Weight::Depth as usize] }
+}
+
+/// Makes any early tests, moves the quads that are left to the front, and says how many they are.
+#[inline(never)]
+fn keep_passing<const IS_PLAIN: bool>(
+    rops: &Rops,
+    primitive: &Primitive,
+    found: &mut [Covered],
+    witness: &mut impl Witness,
+) -> usize {
+    let mut kept = 0;
+    for place in 0..found.len() {
+        let covered = found[place];
+        let samples = if rops.test_early {
+            rops.test::<IS_PLAIN>(&quad_of(primitive, covered), None, witness)
+        } else {
+            covered.samples
+        };
+        witness.quad(covered.corner.each(u32::from), covered.samples, samples);
+        found[kept] = Covered { samples, ..covered };
+        kept += usize::from(samples != 0);
+    }
+    kept
 }
 
 impl Rasteriser {
@@ -115,27 +141,23 @@ impl Rasteriser {
         if !std::mem::replace(&mut self.has_met, true) {
             witness.primitive();
         }
-        let from = [column, self.row].map(|tile| tile * TILE_SIDE);
+        let from = [column, self.row].each(|tile| tile * TILE_SIDE);
         witness.tile(from);
-        let (area, rops) = (primitive.area.within(Area { from, to: from.map(|it| it + TILE_SIDE) }), &pipeline.rops);
+        let (area, rops) = (primitive.area.within(Area { from, to: from.each(|it| it + TILE_SIDE) }), &pipeline.rops);
         let count = self.edges.cover(area, rops.samples, rops.sample_mask, &mut self.found);
-        let mut kept = 0;
-        for place in 0..count {
-            let (corner, covered) = self.found[place % QUADS_IN_A_TILE];
-            let quad = quad_of(primitive, (corner, covered));
-            let passed = if rops.test_early { rops.test(&quad, None, witness) } else { covered };
-            witness.quad(corner.map(u32::from), covered, passed);
-            self.found[kept % QUADS_IN_A_TILE] = (corner, passed);
-            kept += usize::from(passed != 0);
-        }
+        let found = &mut self.found[..count];
+        let kept = if rops.is_plain {
+            keep_passing::<true>(rops, primitive, found, witness)
+        } else {
+            keep_passing::<false>(rops, primitive, found, witness)
+        };
         if rops.need_shading {
             self.waiting = 0..kept;
         } else if pipeline.state.passed_samples.is_some() {
-            self.passed += self.found[..kept].iter().map(|(_, mask)| u64::from(mask.count_ones())).sum::<u64>();
+            self.passed += self.found[..kept].iter().map(|it| u64::from(it.samples.count_ones())).sum::<u64>();
         }
     }
 
-    #[inline(always)]
     fn pack(&mut self, pipeline: &Pipeline, primitives: &Primitives, packet: &mut [u32], quads: &mut Vec<Quad>) {
         let (primitive, first) = (&primitives.all[self.taken - 1], quads.len());
         while quads.len() < QUADS_IN_A_PACKET && !self.waiting.is_empty() {
@@ -145,8 +167,8 @@ impl Rasteriser {
                 quad.shaded_sample = quad.samples.trailing_zeros() as u8 / 4;
                 quad.samples &= 0xF << (4 * quad.shaded_sample);
             }
-            found.1 ^= quad.samples;
-            self.waiting.start += usize::from(found.1 == 0);
+            found.samples ^= quad.samples;
+            self.waiting.start += usize::from(found.samples == 0);
             quads.push(quad);
         }
         pipeline.interpolate(primitive, &primitives.varyings, (&quads[first..], first), packet);

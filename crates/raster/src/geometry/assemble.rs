@@ -135,10 +135,14 @@ impl Assembler {
                 return;
             }
             match pipeline.fetcher.index(&self.run, self.position, witness) {
-                Some(index) => self.strip.push(index, |corners| {
-                    self.batcher.add(corners, self.instance, self.id);
-                    self.id += 1;
-                }),
+                Some(index) => self.strip.push(
+                    index,
+                    #[inline(always)]
+                    |corners| {
+                        self.batcher.add(corners, self.instance, self.id);
+                        self.id += 1;
+                    },
+                ),
                 None => self.strip.restart(),
             }
             self.position += 1;

@@ -61,7 +61,7 @@ impl Batcher {
         self.batch.lanes() + self.batch.corners_each > LANES || self.batch.primitives() >= self.most_primitives
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, indices: &[u32], owner: u32, id: u32) {
         let Batch { vertices, corners, ids, .. } = &mut self.batch;
         if ids.is_empty() {

@@ -7,6 +7,7 @@ use wide::f32x4;
 use super::clip::{Mixture, clip, mixed};
 use super::space::{Projected, planes, snap};
 use super::{Batch, PIXEL, Plane, Primitive, Primitives, Weight};
+use crate::each::Each;
 use crate::packet::{LANES, row};
 use crate::{Area, LARGEST_POINT, Pipeline, Polygons, WIDEST_LINE};
 
@@ -32,7 +33,7 @@ impl Corner {
 /// Twice the area, which is positive if the corners go clockwise.
 #[inline(always)]
 fn turn(first: [i32; 2], second: [i32; 2], third: [i32; 2]) -> i64 {
-    let [one, other] = [second, third].map(|to| [0, 1].map(|axis| i64::from(to[axis] - first[axis])));
+    let [one, other] = [second, third].each(|to| [0, 1].each(|axis| i64::from(to[axis] - first[axis])));
     one[0] * other[1] - other[0] * one[1]
 }
 
@@ -68,8 +69,8 @@ impl Pipeline {
             Setter { pipeline: self, packet, made, start, lanes: [0; 3], id: 0, is_front: true, bias: 0.0 };
         for (corners, &id) in batch.corners.chunks_exact(batch.corners_each).zip(&batch.ids) {
             let before = setter.made.len();
-            (setter.lanes, setter.id) = ([0, 1, 2].map(|corner| corners[corner.min(corners.len() - 1)]), id);
-            setter.primitive(corners.len(), setter.lanes.map(|lane| vertices[usize::from(lane) % LANES]));
+            (setter.lanes, setter.id) = ([0, 1, 2].each(|corner| corners[corner.min(corners.len() - 1)]), id);
+            setter.primitive(corners.len(), setter.lanes.each(|lane| vertices[usize::from(lane) % LANES]));
             setter.made.counts.culled += u64::from(setter.made.len() == before);
         }
         if made.len() > before {
@@ -81,7 +82,7 @@ impl Pipeline {
 impl Setter<'_> {
     #[inline(always)]
     fn primitive(&mut self, count: usize, vertices: [(u32, Projected); 3]) {
-        let [first, second, third] = vertices.map(|(outcode, _)| outcode);
+        let [first, second, third] = vertices.each(|(outcode, _)| outcode);
         let (any, all) = (first | second | third, first & second & third);
         if all != 0 || any & planes::NOWHERE != 0 {
             return;
@@ -92,7 +93,7 @@ impl Setter<'_> {
             return self.clipped(count, crossed);
         }
         let shares = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
-        let corners = [0, 1, 2].map(|it| Corner::new(vertices[it].1, shares[it], shares[it], Some(self.lanes[it])));
+        let corners = [0, 1, 2].each(|it| Corner::new(vertices[it].1, shares[it], shares[it], Some(self.lanes[it])));
         match count {
             1 => self.point(&corners[0]),
             2 => self.line(&corners[0], &corners[1]),
@@ -104,13 +105,13 @@ impl Setter<'_> {
     fn clipped(&mut self, count: usize, crossed: u32) {
         let (space, packet, lanes) = (&self.pipeline.space, self.packet, self.lanes);
         let crossed = (0..32).filter(|plane| crossed >> plane & 1 != 0);
-        let outline = clip(count, crossed.map(|plane| lanes.map(|lane| space.distance(packet, lane.into(), plane))));
-        let positions = lanes.map(|lane| space.position(packet, lane.into()).map(f64::from));
+        let outline = clip(count, crossed.map(|plane| lanes.each(|lane| space.distance(packet, lane.into(), plane))));
+        let positions = lanes.each(|lane| space.position(packet, lane.into()).map(f64::from));
         let corner = |&mixture: &Mixture| {
-            let position = [0, 1, 2, 3].map(|axis| mixed(mixture, positions.map(|position| position[axis])));
-            let on_screen = [1, 2].map(|corner| (mixture[corner] * positions[corner][3] / position[3]) as f32);
+            let position = [0, 1, 2, 3].each(|axis| mixed(mixture, positions.map(|position| position[axis])));
+            let on_screen = [1, 2].each(|corner| (mixture[corner] * positions[corner][3] / position[3]) as f32);
             let lane = mixture.iter().position(|&share| share == 1.0).map(|corner| lanes[corner]);
-            let vertex = space.project(position.map(|it| it as f32));
+            let vertex = space.project(position.each(|it| it as f32));
             Corner::new(vertex, [mixture[1] as f32, mixture[2] as f32], on_screen, lane)
         };
         let is_sound = |corner: &Corner| corner.weights.iter().all(|it| it.is_finite()) && corner.weights[1] > 0.0;
@@ -170,20 +171,20 @@ impl Setter<'_> {
 
     #[inline(always)]
     fn triangle(&mut self, corners: [&Corner; 3], turn: i64) {
-        let [first, second, third] = corners.map(|corner| corner.at);
+        let [first, second, third] = corners.each(|corner| corner.at);
         let outline = if turn > 0 { [first, second, third, first] } else { [first, third, second, first] };
         self.add(outline, true, self.lanes, |origin| planes_of(corners, shares_in(corners, turn), origin));
     }
 
     fn line(&mut self, from: &Corner, to: &Corner) {
-        let [x, y] = [0, 1].map(|axis| f64::from(to.at[axis] - from.at[axis]));
+        let [x, y] = [0, 1].each(|axis| f64::from(to.at[axis] - from.at[axis]));
         let square = x * x + y * y;
         if square == 0.0 {
             return;
         }
         let width = self.pipeline.state.setup.line_width.max(1.0 / PIXEL as f32).min(WIDEST_LINE);
-        let aside = [y, -x].map(|it| (it / square.sqrt() * f64::from(width) * f64::from(PIXEL / 2)).round() as i32);
-        let beside = |end: &Corner, side: i32| [0, 1].map(|axis| end.at[axis] + side * aside[axis]);
+        let aside = [y, -x].each(|it| (it / square.sqrt() * f64::from(width) * f64::from(PIXEL / 2)).round() as i32);
+        let beside = |end: &Corner, side: i32| [0, 1].each(|axis| end.at[axis] + side * aside[axis]);
         let outline = [beside(from, 1), beside(to, 1), beside(to, -1), beside(from, -1)];
         let shares = [[x / square, y / square], [0.0; 2]];
         self.add(outline, false, self.lanes, |origin| planes_of([from, to, from], shares, origin));
@@ -196,7 +197,7 @@ impl Setter<'_> {
         let ([half, ..], [x, y]) = (snap(f32x4::splat(size / 2.0)), corner.at);
         let outline = [[x - half, y - half], [x + half, y - half], [x + half, y + half], [x - half, y + half]];
         self.add(outline, false, [lane; 3], |origin| {
-            let mut planes = corner.weights.map(|base| Plane { base, ..Plane::default() });
+            let mut planes = corner.weights.each(|base| Plane { base, ..Plane::default() });
             let base = |axis: usize| 0.5 + (origin[axis] - corner.at[axis]) as f32 / PIXEL as f32 / size;
             planes[Weight::Second as usize] = Plane { base: base(0), across: 1.0 / size, down: 0.0 };
             planes[Weight::Third as usize] = Plane { base: base(1), across: 0.0, down: 1.0 / size };
@@ -217,13 +218,13 @@ impl Setter<'_> {
         let reach = if self.pipeline.state.sampling.samples > 1 { 3 * PIXEL / 8 } else { 0 };
         let pixels = |position: i32| (position >> PIXEL.ilog2()).max(0) as u32;
         let along = |axis: usize| outline.iter().map(move |corner| corner[axis] + PIXEL / 2);
-        let from = [0, 1].map(|axis| pixels(along(axis).fold(i32::MAX, i32::min) - reach - 1));
-        let to = [0, 1].map(|axis| pixels(along(axis).fold(i32::MIN, i32::max) + reach));
+        let from = [0, 1].each(|axis| pixels(along(axis).fold(i32::MAX, i32::min) - reach - 1));
+        let to = [0, 1].each(|axis| pixels(along(axis).fold(i32::MIN, i32::max) + reach));
         let area = Area { from, to }.within(self.pipeline.space.area);
         if area.is_empty() {
             return;
         }
-        let mut planes = planes(from.map(|pixel| pixel as i32 * PIXEL));
+        let mut planes = planes(from.each(|pixel| pixel as i32 * PIXEL));
         planes[Weight::Depth as usize].base += self.bias;
         let start_of = |lane: u8| self.start + u32::from(lane) * self.pipeline.inputs.varyings();
         self.made.all.push(Primitive {
@@ -231,9 +232,9 @@ impl Setter<'_> {
             outline,
             is_triangle,
             is_front: self.is_front,
-            origin: from.map(|pixel| pixel as u16),
+            origin: from.each(|pixel| pixel as u16),
             planes,
-            vertices: lanes.map(start_of),
+            vertices: lanes.each(start_of),
             provoking: start_of(self.lanes[0]),
             id: self.id,
         });
@@ -244,17 +245,21 @@ impl Setter<'_> {
 #[inline(always)]
 fn shares_in([first, second, third]: [&Corner; 3], turn: i64) -> [[f64; 2]; 2] {
     let scale = 1.0 / turn as f64;
-    let [one, other] = [second, third].map(|to| [0, 1].map(|axis| f64::from(to.at[axis] - first.at[axis]) * scale));
+    let [one, other] = [second, third].each(|to| [0, 1].each(|axis| f64::from(to.at[axis] - first.at[axis]) * scale));
     [[other[1], -other[0]], [-one[1], one[0]]]
 }
 
 #[inline(always)]
 fn planes_of([first, second, third]: [&Corner; 3], shares: [[f64; 2]; 2], origin: [i32; 2]) -> [Plane; 6] {
-    let [x, y] = [0, 1].map(|axis| f64::from(origin[axis] - first.at[axis]));
-    std::array::from_fn(|weight| {
-        let [base, second, third] = [first, second, third].map(|corner| f64::from(corner.weights[weight]));
-        let [across, down] = [0, 1].map(|axis| (second - base) * shares[0][axis] + (third - base) * shares[1][axis]);
-        let [across_pixel, down_pixel] = [across, down].map(|slope| (slope * f64::from(PIXEL)) as f32);
-        Plane { base: (base + across * x + down * y) as f32, across: across_pixel, down: down_pixel }
-    })
+    let [x, y] = [0, 1].each(|axis| f64::from(origin[axis] - first.at[axis]));
+    [0, 1, 2, 3, 4, 5].each(
+        #[inline(always)]
+        |weight| {
+            let [base, second, third] = [first, second, third].each(|corner| f64::from(corner.weights[weight]));
+            let [across, down] =
+                [0, 1].each(|axis| (second - base) * shares[0][axis] + (third - base) * shares[1][axis]);
+            let [across_pixel, down_pixel] = [across, down].each(|slope| (slope * f64::from(PIXEL)) as f32);
+            Plane { base: (base + across * x + down * y) as f32, across: across_pixel, down: down_pixel }
+        },
+    )
 }

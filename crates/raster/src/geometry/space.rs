@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use warploom_ir::stage::{Layout, Place, Slot};
 
+use crate::each::Each;
 use crate::packet::row;
 use crate::{Area, Draw, LONGEST_SIDE, MOST_DISTANCES, SUBPIXEL_BITS};
 
@@ -61,9 +62,9 @@ impl Space {
             (pick(corner[axis], corner[axis] + size[axis]) - 0.5).ceil().min(LONGEST_SIDE as f32) as u32
         };
         let viewport =
-            Area { from: [0, 1].map(|axis| edge(axis, f32::min)), to: [0, 1].map(|axis| edge(axis, f32::max)) };
+            Area { from: [0, 1].each(|axis| edge(axis, f32::min)), to: [0, 1].each(|axis| edge(axis, f32::max)) };
         Self {
-            position: [0, 1, 2, 3].map(|axis| row_of(Slot::Position(axis))),
+            position: [0, 1, 2, 3].each(|axis| row_of(Slot::Position(axis))),
             point_size: row_of(Slot::PointSize),
             distances: (planes::FIRST_DISTANCE..).zip(distances).filter_map(|(n, it)| Some((n, row_of(it)?))).collect(),
             scale: [size[0] / 2.0, size[1] / 2.0, depths[1] - depths[0]],
@@ -75,13 +76,13 @@ impl Space {
 
     #[inline(always)]
     pub(super) fn position(&self, packet: &[u32], lane: usize) -> [f32; 4] {
-        self.position.map(|number| number.map_or(0.0, |number| f32::from_bits(row(packet, number)[lane])))
+        self.position.each(|number| number.map_or(0.0, |number| f32::from_bits(row(packet, number)[lane])))
     }
 
     /// How far a position lies inside each of the planes that all draws have.
     #[inline(always)]
     fn fixed_distances(&self, position: [f32; 4]) -> [f64; planes::FIRST_DISTANCE as usize] {
-        let [x, y, z, w] = position.map(f64::from);
+        let [x, y, z, w] = position.each(f64::from);
         let on_screen = |axis: usize, it: f64| f64::from(self.scale[axis]) * it + f64::from(self.offset[axis]) * w;
         let (across, down, band) = (on_screen(0, x), on_screen(1, y), f64::from(GUARD_BAND) * w);
         [w + x, w - x, w + y, w - y, band + across, band - across, band + down, band - down, z, w - z, w - LEAST_W]
@@ -111,7 +112,7 @@ impl Space {
     #[inline(always)]
     pub(super) fn project(&self, position: [f32; 4]) -> Projected {
         let inverse_w = 1.0 / position[3];
-        let [x, y, depth] = [0, 1, 2].map(|axis| position[axis] * inverse_w * self.scale[axis] + self.offset[axis]);
+        let [x, y, depth] = [0, 1, 2].each(|axis| position[axis] * inverse_w * self.scale[axis] + self.offset[axis]);
         let [x, y, ..] = snap(wide::f32x4::new([x, y, 0.0, 0.0]));
         Projected { at: [x, y], depth, inverse_w }
     }

@@ -5,6 +5,7 @@ use std::ops::{BitAnd, BitOr, Not};
 use wide::f32x4;
 
 use super::codec::Channels;
+use crate::each::Each;
 use crate::{Combine, Equation, Factor, Logic, Term};
 
 pub(super) struct Operands<'a> {
@@ -42,18 +43,21 @@ impl Operands<'_> {
 
     #[inline(always)]
     pub fn blend(&self, equations: &[Equation; 2]) -> Channels {
-        [0, 1, 2, 3].map(|channel| {
-            let equation = equations[channel / 3];
-            let source = self.weighted(self.source, equation.source, channel);
-            let destination = self.weighted(self.destination, equation.destination, channel);
-            match equation.combine {
-                Combine::Add => source + destination,
-                Combine::Subtract => source - destination,
-                Combine::ReverseSubtract => destination - source,
-                Combine::Least => self.source[channel].min(self.destination[channel]),
-                Combine::Greatest => self.source[channel].max(self.destination[channel]),
-            }
-        })
+        [0, 1, 2, 3].each(
+            #[inline(always)]
+            |channel| {
+                let equation = equations[channel / 3];
+                let source = self.weighted(self.source, equation.source, channel);
+                let destination = self.weighted(self.destination, equation.destination, channel);
+                match equation.combine {
+                    Combine::Add => source + destination,
+                    Combine::Subtract => source - destination,
+                    Combine::ReverseSubtract => destination - source,
+                    Combine::Least => self.source[channel].min(self.destination[channel]),
+                    Combine::Greatest => self.source[channel].max(self.destination[channel]),
+                }
+            },
+        )
     }
 }
 

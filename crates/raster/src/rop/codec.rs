@@ -2,9 +2,13 @@
 
 use std::sync::LazyLock;
 
-use bytemuck::cast;
-use warploom_engine::image::{ChannelKind, Format};
+use bytemuck::{cast, cast_slice};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use warploom_engine::image::{ChannelKind, Component, Format};
 use wide::{f32x4, i32x4};
+
+use crate::each::Each;
 
 /// Red, green, blue and alpha of four pixels. Integers are there as their bits.
 pub(super) type Channels = [f32x4; 4];
@@ -58,7 +62,7 @@ impl Fields {
         let is_srgb = format.kind == ChannelKind::Srgb;
         let fits = matches!(format.texel_bytes(), 1 | 2 | 4) && format.bits.iter().all(|&width| width <= 16);
         (fits && (is_srgb || format.kind == ChannelKind::UnsignedNormalized)).then(|| {
-            Self([0, 1, 2, 3].map(|channel| {
+            Self([0, 1, 2, 3].each(|channel| {
                 let bits = bits_of(format, channel) as u32;
                 let shift = bits.trailing_zeros() % 32;
                 Field { shift, most: (bits >> shift) as i32, is_srgb: is_srgb && channel < 3 && bits != 0 }
@@ -68,39 +72,72 @@ impl Fields {
 
     #[inline(always)]
     pub fn decode(&self, words: i32x4) -> Channels {
-        std::array::from_fn(|channel| {
-            let Field { shift, most, is_srgb } = self.0[channel];
-            let codes = (words >> shift) & i32x4::splat(most);
-            match most {
-                0 => f32x4::splat(f32::from(channel == 3)),
-                _ if is_srgb => f32x4::new(codes.to_array().map(|code| SRGB.linear[usize::from(code as u8)])),
-                _ => codes.round_float() / most as f32,
-            }
-        })
+        [0, 1, 2, 3].each(
+            #[inline(always)]
+            |channel| {
+                let Field { shift, most, is_srgb } = self.0[channel];
+                let codes = (words >> shift) & i32x4::splat(most);
+                match most {
+                    0 => f32x4::splat(f32::from(channel == 3)),
+                    _ if is_srgb => f32x4::new(codes.to_array().each(|code| SRGB.linear[usize::from(code as u8)])),
+                    _ => codes.round_float() / most as f32,
+                }
+            },
+        )
     }
 
     #[inline(always)]
     pub fn encode(&self, channels: &Channels) -> i32x4 {
-        self.0.iter().zip(channels).fold(i32x4::ZERO, |words, (&Field { shift, most, is_srgb }, &values)| {
-            // A NaN becomes 0.
-            let values = (values & values.simd_gt(f32x4::ZERO)).fast_min(f32x4::ONE);
-            words | if is_srgb { to_srgb(values) } else { (values * most as f32).fast_round_int() } << shift
-        })
+        let [red, green, blue, alpha] = [0, 1, 2, 3].each(
+            #[inline(always)]
+            |channel| {
+                let (Field { shift, most, is_srgb }, values) = (self.0[channel], channels[channel]);
+                // A NaN becomes 0.
+                let values = (values & values.simd_gt(f32x4::ZERO)).fast_min(f32x4::ONE);
+                (if is_srgb { to_srgb(values) } else { (values * most as f32).fast_round_int() }) << shift
+            },
+        );
+        red | green | blue | alpha
     }
 }
 
-#[inline(always)]
 fn to_srgb(values: f32x4) -> i32x4 {
     let (parts, places) = (&SRGB.parts, (values * SRGB_PARTS as f32).fast_trunc_int().to_array());
-    let found = places.map(|place| parts[place as usize]);
-    let reaches_next: i32x4 = cast(values.simd_ge(f32x4::new(found.map(|it| it.1))));
-    i32x4::new(found.map(|it| it.0)) - reaches_next
+    let found = places.each(|place| parts[place as usize]);
+    let reaches_next: i32x4 = cast(values.simd_ge(f32x4::new(found.each(|it| it.1))));
+    i32x4::new(found.each(|it| it.0)) - reaches_next
 }
 
+#[inline(always)]
 pub(super) fn decode(format: Format, texels: [u128; 4]) -> Channels {
-    f32x4::transpose(texels.map(|bits| cast(format.decode(bits))))
+    let fields = match (format.kind, format.bits[0]) {
+        (_, 32) => cast(texels),
+        (ChannelKind::Float, 16) => {
+            let mut floats = [0f32; 16];
+            cast::<_, [f16; 16]>(texels.each(|bits| bits as u64)).convert_to_f32_slice(&mut floats);
+            cast(floats)
+        }
+        _ => return f32x4::transpose(texels.each(|bits| cast(format.decode(bits)))),
+    };
+    let (fields, one) = (f32x4::transpose(fields), f32x4::splat(f32::from_bits(format.one())));
+    format.order.0.each(|source| match source {
+        Component::Zero => f32x4::ZERO,
+        Component::One => one,
+        field => fields[field as usize],
+    })
 }
 
+/// A texel may have bits beyond its own bytes.
+#[inline(always)]
 pub(super) fn encode(format: Format, channels: Channels) -> [u128; 4] {
-    f32x4::transpose(channels).map(|texel| format.encode(cast(texel)))
+    let (texels, is_in_order) = (f32x4::transpose(channels), format.order.0[0] == Component::First);
+    match (format.kind, format.bits[0]) {
+        (_, 32) if is_in_order => cast(texels),
+        (ChannelKind::Float, 16) if is_in_order => {
+            let mut halves = [f16::ZERO; 16];
+            halves.convert_from_f32_slice(cast_slice(&texels));
+            cast::<_, [u64; 4]>(halves).each(u128::from)
+        }
+        _ => texels.each(|texel| format.encode(cast(texel))),
+    }
 }

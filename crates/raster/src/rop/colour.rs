@@ -11,6 +11,7 @@ use super::blend::Operands;
 use super::codec::{self, Channels, Fields};
 use super::surface::{Surface, lanes_of};
 use super::{of_quad, output_row};
+use crate::each::Each;
 use crate::fragment::pixels_of;
 use crate::{Attachment, Colour, Draw, Equation, Logic, TargetAccess, Witness};
 
@@ -31,7 +32,7 @@ pub(super) struct ColourUnit {
 
 struct Blending {
     equations: [Equation; 2],
-    second_rows: [Option<u32>; 4],
+    second_rows: Option<[Option<u32>; 4]>,
     constant: Channels,
     /// The operands of a normalised target are held between this and 1.
     least: Option<f32>,
@@ -39,7 +40,8 @@ struct Blending {
 
 #[inline(always)]
 fn held(channels: Channels, least: Option<f32>) -> Channels {
-    least.map_or(channels, |least| channels.map(|values| values.max(f32x4::splat(least)).fast_min(f32x4::ONE)))
+    let Some(least) = least.map(f32x4::splat) else { return channels };
+    channels.each(|values| values.simd_gt(least).bitselect(values, least).fast_min(f32x4::ONE))
 }
 
 impl ColourUnit {
@@ -51,7 +53,7 @@ impl ColourUnit {
         layout: &Layout,
     ) -> Result<Option<Self>, Fault> {
         let format = colour.target.format;
-        let mut rows = [0, 1, 2, 3].map(|component| output_row(layout, Slot::User { location, component }));
+        let mut rows = [0, 1, 2, 3].each(|component| output_row(layout, Slot::User { location, component }));
         let bits_of =
             |writes: [bool; 4]| (0..4).filter(move |&it| writes[it]).map(|it| codec::bits_of(format, it)).sum();
         let (written_bits, all_bits): (u128, u128) = (bits_of(colour.writes), bits_of([true; 4]));
@@ -67,7 +69,8 @@ impl ColourUnit {
         };
         let blending = colour.blend.filter(|_| format.is_float() && draw.logic.is_none()).map(|equations| Blending {
             equations,
-            second_rows: [0, 1, 2, 3].map(|component| output_row(layout, Slot::SecondColour(component))),
+            second_rows: Some([0, 1, 2, 3].each(|it| output_row(layout, Slot::SecondColour(it))))
+                .filter(|rows| *rows != [None; 4]),
             constant: held(draw.blend_constants.map(f32x4::splat), least),
             least,
         });
@@ -88,53 +91,76 @@ impl ColourUnit {
 
     /// Takes the shader's colours from that place in its packet.
     #[inline(always)]
-    pub fn write(&self, corner: [u32; 2], samples: u16, (packet, place): (&[u32], usize), witness: &mut impl Witness) {
-        let read = |rows: [Option<u32>; 4]| {
-            [0, 1, 2, 3]
-                .map(|it| rows[it].map_or(f32x4::splat(self.missing[it]), |row| cast(of_quad(packet, row, place))))
-        };
-        let source = read(self.rows);
-        match &self.blending {
-            Some(Blending { equations, second_rows, constant, least }) => {
-                let (source, second) = (&held(source, *least), &held(read(*second_rows), *least));
-                let blend =
-                    |destination: &Channels| Operands { source, second, destination, constant }.blend(equations);
-                self.write_samples(corner, samples, source, Some(blend));
+    pub fn write<const IS_PLAIN: bool>(
+        &self,
+        corner: [u32; 2],
+        samples: u16,
+        (packet, place): (&[u32], usize),
+        witness: &mut impl Witness,
+    ) {
+        let source = self.channels(&self.rows, packet, place);
+        match (&self.fields, self.reads) {
+            (Some(fields), false) => {
+                let new = fields.encode(&source);
+                for sample in 0..if IS_PLAIN { 1 } else { self.surface.target.samples() as usize } {
+                    let texels = self.surface.quad(corner, sample);
+                    texels.set_words(lanes_of(pixels_of(samples, sample)).bitselect(new, texels.words()));
+                }
             }
-            None => self.write_samples(corner, samples, &source, None::<fn(&Channels) -> Channels>),
+            _ => self.combine(corner, samples, &source, (packet, place)),
         }
         let (attachment, read) = (Attachment::Colour(self.location), if self.reads { samples } else { 0 });
         witness.access(TargetAccess { attachment, corner, read, written: samples });
     }
 
     #[inline(always)]
-    fn write_samples(
-        &self,
-        corner: [u32; 2],
-        samples: u16,
-        source: &Channels,
-        blend: Option<impl Fn(&Channels) -> Channels>,
-    ) {
-        let each = (0..self.surface.target.samples() as usize).map(|sample| (sample, pixels_of(samples, sample)));
-        let each = each.filter(|it| it.1 != 0).map(|(sample, pixels)| (self.surface.quad(corner, sample), pixels));
-        if let Some(fields) = &self.fields {
-            let plain = if blend.is_none() { fields.encode(source) } else { i32x4::ZERO };
-            for (texels, pixels) in each {
+    fn channels(&self, rows: &[Option<u32>; 4], packet: &[u32], place: usize) -> Channels {
+        [0, 1, 2, 3].each(
+            #[inline(always)]
+            |channel| match rows[channel] {
+                Some(row) => cast(of_quad(packet, row, place)),
+                None => f32x4::splat(self.missing[channel]),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn blend(&self, blending: &Blending, source: &Channels, destination: &Channels, second: &Channels) -> Channels {
+        let Blending { equations, constant, least, .. } = blending;
+        Operands { source: &held(*source, *least), second, destination, constant }.blend(equations)
+    }
+
+    /// For any format, with whatever its old values come to.
+    #[inline(never)]
+    fn combine(&self, corner: [u32; 2], samples: u16, source: &Channels, (packet, place): (&[u32], usize)) {
+        let second = match &self.blending {
+            Some(Blending { second_rows: Some(rows), least, .. }) => held(self.channels(rows, packet, place), *least),
+            _ => Channels::default(),
+        };
+        for sample in 0..self.surface.target.samples() as usize {
+            let (texels, pixels) = (self.surface.quad(corner, sample), pixels_of(samples, sample));
+            if let Some(fields) = &self.fields {
                 let old = texels.words();
-                let new = blend.as_ref().map_or(plain, |blend| fields.encode(&blend(&fields.decode(old))));
+                let new = fields.encode(&match &self.blending {
+                    Some(blending) => self.blend(blending, source, &fields.decode(old), &second),
+                    None => *source,
+                });
                 let new = self.logic.map_or(new, |logic| logic.apply(new, old));
                 texels.set_words((lanes_of(pixels) & i32x4::splat(self.written_bits as i32)).bitselect(new, old));
-            }
-            return;
-        }
-        let format = self.surface.target.format;
-        let plain = if blend.is_none() { codec::encode(format, *source) } else { [0; 4] };
-        for (texels, pixels) in each {
-            let old = if self.reads { texels.bits() } else { [0; 4] };
-            let new = blend.as_ref().map_or(plain, |blend| codec::encode(format, blend(&codec::decode(format, old))));
-            for pixel in (0..4).filter(|pixel| pixels >> pixel & 1 != 0) {
-                let new = self.logic.map_or(new[pixel], |logic| logic.apply(new[pixel], old[pixel]));
-                texels.set_bits(pixel, new & self.written_bits | old[pixel] & !self.written_bits);
+            } else if pixels != 0 {
+                let (format, old) = (self.surface.target.format, texels.bits());
+                let new = codec::encode(
+                    format,
+                    match &self.blending {
+                        Some(blending) => self.blend(blending, source, &codec::decode(format, old), &second),
+                        None => *source,
+                    },
+                );
+                for pixel in (0..4).rev() {
+                    let new = self.logic.map_or(new[pixel], |logic| logic.apply(new[pixel], old[pixel]));
+                    let written = self.written_bits * u128::from(pixels >> pixel & 1);
+                    texels.set_bits(pixel, new & written | old[pixel] & !written);
+                }
             }
         }
     }

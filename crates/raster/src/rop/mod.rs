@@ -11,12 +11,12 @@ mod sweep;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::cast;
-use smallvec::SmallVec;
 use warploom_engine::memory::Memory;
 use warploom_engine::{Fault, FaultKind};
 use warploom_ir::stage::{Layout, Place, Slot};
 use wide::f32x4;
 
+use crate::each::Each;
 use crate::fragment::{EVERY_SAMPLE, pixels_of};
 use crate::packet::row;
 use crate::pipeline::invalid;
@@ -31,12 +31,14 @@ pub(crate) struct Rops {
     pub sample_mask: u16,
     /// What every target has.
     pub area: Area,
+    /// There is one sample and no stencil, which has code of its own.
+    pub is_plain: bool,
     pub test_early: bool,
     /// Whether anything comes of running the fragment stage.
     pub need_shading: bool,
     depth: Option<DepthUnit>,
     stencil: Option<StencilUnit>,
-    colours: SmallVec<[ColourUnit; 1]>,
+    colours: Vec<ColourUnit>,
     /// The rows of those outputs, if they count. Alpha does if it becomes coverage.
     mask_row: Option<u32>,
     depth_row: Option<u32>,
@@ -64,7 +66,7 @@ impl Rops {
         if !matches!(samples, 1 | 4) || targets.clone().any(|target| target.samples() != samples) {
             return Err(invalid("a draw and all its targets must have the same number of samples, 1 or 4"));
         }
-        let mut colours = SmallVec::new();
+        let mut colours = Vec::new();
         for (location, colour) in (0..).zip(&draw.colours) {
             if let Some((colour, layout)) = colour.as_ref().zip(fragment) {
                 colours.extend(ColourUnit::new(memory, draw, (location, colour), layout)?);
@@ -87,6 +89,7 @@ impl Rops {
             samples,
             sample_mask: sample_bits.map(|sample| 0xF << (4 * sample)).sum(),
             area: targets.fold(whole, |area, target| area.within(target.area())),
+            is_plain: samples == 1 && stencil.is_none(),
             test_early: is_asked || !(has_effects || depth_row.is_some() || changes_coverage && writes),
             need_shading: has_effects || changes_coverage || depth_row.is_some() || !colours.is_empty(),
             depth: draw.depth.map(|depth| DepthUnit::new(memory, depth, &draw.setup)).transpose()?,
@@ -100,22 +103,34 @@ impl Rops {
 
     /// Tests a quad's samples and updates their depths and stencils. Gives those that pass.
     #[inline(always)]
-    pub fn test(&self, quad: &Quad, shaded_depths: Option<f32x4>, witness: &mut impl Witness) -> u16 {
-        let (corner, mut passed, mut stencilled) = (quad.corner.map(u32::from), 0, 0);
-        for sample in 0..self.samples as usize {
-            let mut pixels = pixels_of(quad.samples, sample);
-            let depths = self.depth.as_ref().map(|unit| {
-                unit.compare(corner, sample, shaded_depths.unwrap_or_else(|| quad.depths(self.samples, sample)))
-            });
-            let (within_bounds, nearer) = depths.as_ref().map_or((0xF, 0xF), |it| (it.within_bounds, it.passed));
-            pixels &= within_bounds;
-            if let Some(unit) = &self.stencil {
-                let (kept, changed) = unit.test((corner, sample), quad.is_front, pixels, nearer);
-                (pixels, stencilled) = (kept, stencilled | changed << (4 * sample));
-            }
-            pixels &= nearer;
-            depths.inspect(|depths| depths.keep(pixels));
-            passed |= pixels << (4 * sample);
+    pub fn test<const IS_PLAIN: bool>(
+        &self,
+        quad: &Quad,
+        shaded_depths: Option<f32x4>,
+        witness: &mut impl Witness,
+    ) -> u16 {
+        let (corner, mut passed, mut stencilled) = (quad.corner.each(u32::from), 0, 0);
+        let (samples, stencil_unit) = if IS_PLAIN { (1, None) } else { (self.samples, self.stencil.as_ref()) };
+        for sample in 0..samples as usize {
+            let pixels = pixels_of(quad.samples, sample);
+            let mut stencil = |pixels, nearer| match stencil_unit {
+                Some(unit) => {
+                    let (kept, changed) = unit.test((corner, sample), quad.is_front, pixels, nearer);
+                    stencilled |= changed << (4 * sample);
+                    kept & nearer
+                }
+                None => pixels & nearer,
+            };
+            let kept = match &self.depth {
+                Some(unit) => {
+                    let depths = unit.compare(corner, sample, shaded_depths.unwrap_or(quad.depths(samples, sample)));
+                    let kept = stencil(pixels & depths.within_bounds, depths.passed);
+                    unit.keep(&depths, kept);
+                    kept
+                }
+                None => stencil(pixels, 0xF),
+            };
+            passed |= kept << (4 * sample);
         }
         let read = quad.samples;
         if let Some(unit) = &self.depth {
@@ -150,16 +165,26 @@ impl Pipeline {
     /// Takes a packet that the fragment stage has shaded. Those of a region must come in the order in which they were
     /// filled. Gives how many samples have passed every test.
     pub fn retire(&self, quads: &[Quad], packet: &[u32], witness: &mut impl Witness) -> u64 {
+        if self.rops.is_plain {
+            self.retire_with::<true>(quads, packet, witness)
+        } else {
+            self.retire_with::<false>(quads, packet, witness)
+        }
+    }
+
+    fn retire_with<const IS_PLAIN: bool>(&self, quads: &[Quad], packet: &[u32], witness: &mut impl Witness) -> u64 {
         let (rops, mut passed) = (&self.rops, 0);
         for (place, quad) in quads.iter().enumerate() {
             let mut samples = quad.samples & rops.kept(packet, place);
             if !rops.test_early && samples != 0 {
                 let depths = rops.depth_row.map(|number| cast(of_quad(packet, number, place)));
-                samples = rops.test(&Quad { samples, ..*quad }, depths, witness);
+                samples = rops.test::<IS_PLAIN>(&Quad { samples, ..*quad }, depths, witness);
             }
             if samples != 0 {
-                let corner = quad.corner.map(u32::from);
-                rops.colours.iter().for_each(|unit| unit.write(corner, samples, (packet, place), witness));
+                let corner = quad.corner.each(u32::from);
+                for unit in &rops.colours {
+                    unit.write::<IS_PLAIN>(corner, samples, (packet, place), witness);
+                }
             }
             passed += u64::from(samples.count_ones());
         }

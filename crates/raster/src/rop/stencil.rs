@@ -4,7 +4,7 @@ use warploom_engine::Fault;
 use warploom_engine::memory::Memory;
 use wide::i32x4;
 
-use super::depth::passing;
+use super::depth::Comparison;
 use super::surface::{Surface, lanes_of};
 use crate::{Stencil, StencilFace, StencilOp};
 
@@ -31,7 +31,7 @@ impl StencilUnit {
         let [reference, compared, written, one, most] =
             [face.reference, face.compare_mask, face.write_mask, 1, u8::MAX].map(|byte| i32x4::splat(byte.into()));
         let old = texels.words();
-        let passed = pixels & passing(face.test, reference & compared, old & compared);
+        let passed = pixels & Comparison::new(face.test).passing(reference & compared, old & compared);
         let outcomes =
             [(face.on_fail, pixels & !passed), (face.on_depth_fail, passed & !nearer), (face.on_pass, passed & nearer)];
         let new = outcomes.into_iter().fold(old, |others, (op, pixels)| {

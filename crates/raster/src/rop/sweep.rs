@@ -7,7 +7,8 @@ use warploom_engine::{Fault, image::ChannelKind};
 use wide::{f32x4, i32x4};
 
 use super::codec::{self, Channels, Fields};
-use super::surface::Surface;
+use super::surface::{Surface, Texels};
+use crate::each::Each;
 use crate::{Area, Resolution, Sweep};
 
 impl Sweep {
@@ -40,39 +41,50 @@ struct Resolve {
 impl Resolve {
     fn area(&self, area: Area, corner: [u32; 2]) {
         let (from, to) = (self.from.target.area().within(area).to, self.to.target.area().to);
-        let size = [0, 1].map(|it| from[it].saturating_sub(area.from[it]).min(to[it].saturating_sub(corner[it])));
-        let fields = Fields::of(self.from.target.format);
-        for (x, y) in (0..size[1]).step_by(2).flat_map(|y| (0..size[0]).step_by(2).map(move |x| (x, y))) {
-            let texels = self.quad([area.from[0] + x, area.from[1] + y], fields.as_ref());
-            let target = self.to.quad([corner[0] + x, corner[1] + y], 0);
-            for pixel in (0..4).filter(|pixel| x + pixel % 2 < size[0] && y + pixel / 2 < size[1]) {
-                target.set_bits(pixel as usize, texels[pixel as usize]);
+        let size = [0, 1].each(|it| from[it].saturating_sub(area.from[it]).min(to[it].saturating_sub(corner[it])));
+        let format = self.from.target.format;
+        let fields = Fields::of(format);
+        for y in (0..size[1]).step_by(2) {
+            for x in (0..size[0]).step_by(2) {
+                let (from, to) =
+                    ([area.from[0] + x, area.from[1] + y], self.to.quad([corner[0] + x, corner[1] + y], 0));
+                let is_wanted = |pixel: &u32| x + pixel % 2 < size[0] && y + pixel / 2 < size[1];
+                match fields.as_ref().filter(|_| is_wanted(&3)) {
+                    Some(fields) => {
+                        to.set_words(self.quad(from, Texels::words, |it| fields.decode(it), |it| fields.encode(&it)))
+                    }
+                    None => {
+                        let texels = self.quad(
+                            from,
+                            Texels::bits,
+                            |it| codec::decode(format, it),
+                            |it| codec::encode(format, it),
+                        );
+                        (0..4).filter(is_wanted).for_each(|pixel| to.set_bits(pixel as usize, texels[pixel as usize]));
+                    }
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn quad(&self, corner: [u32; 2], fields: Option<&Fields>) -> [u128; 4] {
-        let (format, count) = (self.from.target.format, self.from.target.samples() as usize);
-        let samples = || (0..count).map(|sample| self.from.quad(corner, sample).bits());
-        let first = self.from.quad(corner, 0).bits();
-        let is_first = self.mode == Resolution::First || self.mode == Resolution::Mean && !format.is_float();
-        if is_first || samples().all(|sample| sample == first) {
+    fn quad<'a, T: Copy + PartialEq>(
+        &'a self,
+        corner: [u32; 2],
+        read: impl Fn(&Texels<'a>) -> T,
+        decode: impl Fn(T) -> Channels,
+        encode: impl Fn(Channels) -> T,
+    ) -> T {
+        let (is_float, count) = (self.from.target.format.is_float(), self.from.target.samples() as usize);
+        let (first, others) =
+            (read(&self.from.quad(corner, 0)), (1..count).map(|it| read(&self.from.quad(corner, it))));
+        let is_first = self.mode == Resolution::First || self.mode == Resolution::Mean && !is_float;
+        if is_first || others.clone().all(|sample| sample == first) {
             return first;
         }
-        let decode = |texels: [u128; 4]| match fields {
-            Some(fields) => fields.decode(cast(texels.map(|bits| bits as u32))),
-            None => codec::decode(format, texels),
-        };
-        let join = |one: Channels, other: Channels| [0, 1, 2, 3].map(|it| self.join(one[it], other[it]));
-        let mut channels = samples().skip(1).map(decode).fold(decode(first), join);
-        if self.mode == Resolution::Mean {
-            channels = channels.map(|sum| sum / count as f32);
-        }
-        match fields {
-            Some(fields) => fields.encode(&channels).to_array().map(|word| (word as u32).into()),
-            None => codec::encode(format, channels),
-        }
+        let join = |one: Channels, other: Channels| [0, 1, 2, 3].each(|it| self.join(one[it], other[it]));
+        let channels = others.map(&decode).fold(decode(first), join);
+        encode(if self.mode == Resolution::Mean { channels.each(|sum| sum / count as f32) } else { channels })
     }
 
     #[inline(always)]

@@ -2,6 +2,8 @@
 
 use warploom_engine::image::{Format, Plane};
 
+use crate::each::Each;
+
 /// One layer of one level of an image. Each of the plane's slices holds one sample of every pixel.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
@@ -23,8 +25,8 @@ impl Area {
 
     pub fn within(self, other: Self) -> Self {
         Self {
-            from: [0, 1].map(|axis| self.from[axis].max(other.from[axis])),
-            to: [0, 1].map(|axis| self.to[axis].min(other.to[axis])),
+            from: [0, 1].each(|axis| self.from[axis].max(other.from[axis])),
+            to: [0, 1].each(|axis| self.to[axis].min(other.to[axis])),
         }
     }
 }
