@@ -72,8 +72,12 @@ unsafe impl Engine for Assisting<'_, '_> {
     }
 
     fn row(&mut self, warp: u32, value: Value) -> *mut u8 {
-        let operand = self.core.run.kernel.code.routines[0].operands[value.index()].expect("the value has a row");
         self.enter(warp);
+        self.result_row(value)
+    }
+
+    fn result_row(&mut self, value: Value) -> *mut u8 {
+        let operand = self.core.run.kernel.code.routines[0].operands[value.index()].expect("the value has a row");
         self.core.registers.row(&operand, 0)
     }
 

@@ -6,7 +6,7 @@ use warploom_ir::op::ImageOp;
 use super::registers::by_set;
 use super::{Core, Outcome, each, trouble};
 use crate::code::General;
-use crate::image::{Named, Prepared, Request, Row};
+use crate::image::{Named, Prepared, Request, Row, Workspace};
 use crate::vector::{LANES, Portable, Unit};
 use crate::{FaultKind, image};
 
@@ -19,6 +19,8 @@ pub(super) struct Scratch {
     bound: Vec<(u64, Named, Option<Prepared>)>,
     /// For each set of rows. A result may take the row of a coordinate that the rest of its quad has yet to read.
     channels: [[Row; 4]; 2],
+    later: [Row; 4],
+    room: Workspace,
 }
 
 impl Core<'_> {
@@ -27,7 +29,7 @@ impl Core<'_> {
         let mut left = lanes;
         while left != 0 {
             let (handle, alike) = self.registers.leading_value(step.args[0], left);
-            self.image_op_on(&mut scratch, handle, op, step, [alike, lanes])?;
+            self.image_op_on(&mut scratch, handle, op, step, [alike, left, lanes])?;
             left ^= alike;
         }
         if gives_channels(op) {
@@ -42,14 +44,14 @@ impl Core<'_> {
         Ok(())
     }
 
-    /// `lanes` have that handle, and are among all that take part `together`.
+    /// `lanes` have that handle. They are among those that are `left` of all that take part `together`.
     fn image_op_on(
         &mut self,
-        Scratch { bound, channels }: &mut Scratch,
+        Scratch { bound, channels, later, room }: &mut Scratch,
         handle: u64,
         op: ImageOp,
         step: &General,
-        [mut lanes, together]: [u64; 2],
+        [mut lanes, left, together]: [u64; 3],
     ) -> Outcome {
         let machine = self.run.machine;
         // A stepper must hear of each texel, and the program may destroy an image between two of its steps.
@@ -74,8 +76,15 @@ impl Core<'_> {
                 let args = step.args[1..].iter().map(|arg| unsafe { &*self.registers.row(arg, set).cast::<Row>() });
                 let args = &SmallVec::<[_; 16]>::from_iter(args);
                 let request = Request { op, args, lanes: mask, together: (together >> (set * LANES)) as u32 };
+                // The lanes of an earlier handle have their results already.
+                let is_first = (left >> (set * LANES)) as u32 == request.together;
+                let results = if is_first { &mut channels[set] } else { &mut *later };
                 // SAFETY: the path and the memory are the machine's.
-                let done = unsafe { prepared.execute(machine.vector_path, &request, &mut channels[set]) };
+                let done = unsafe { prepared.execute(machine.vector_path, &request, room, results) };
+                for (channel, result) in channels[set].iter_mut().zip(&*later).filter(|_| !is_first) {
+                    // SAFETY: any host has that unit.
+                    unsafe { Portable::merge(channel, result, done) };
+                }
                 lanes ^= u64::from(done) << (set * LANES);
             }
         }

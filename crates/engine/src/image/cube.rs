@@ -19,8 +19,9 @@ pub fn project_change(direction: [f32; 3], change: [f32; 3]) -> [f32; 3] {
     [(ds - s * outward) * scale, (dt - t * outward) * scale, 0.0]
 }
 
-/// The column, row and layer of the texel that lies just over the edge of a face, whose side is `side` texels.
-pub fn over_the_edge([x, y]: [i64; 2], layer: u32, side: u32) -> [u32; 3] {
+/// The column, row and layer of the texel that lies just over the edge of a face. What is looked up as a cube need
+/// not be one, so they are cut to the plane's extent.
+pub fn over_the_edge([x, y]: [i64; 2], layer: u32, [side, height, layers]: [u32; 3]) -> [u32; 3] {
     // In halves of a texel from the cube's centre, where all is whole.
     let (side, last) = (side as f32, side - 1);
     let [s, t] = [x, y].map(|index| 2.0 * index as f32 + 1.0 - side);
@@ -32,7 +33,7 @@ pub fn over_the_edge([x, y]: [i64; 2], layer: u32, side: u32) -> [u32; 3] {
     let face = face_of(direction);
     let [s, t, major] = on_face(face, direction).map(f64::from);
     let [x, y] = [s, t].map(|along| (((along / major + 1.0) / 2.0 * f64::from(side)) as u32).min(last));
-    [x, y, layer - layer % 6 + face]
+    [x, y.min(height - 1), (layer - layer % 6 + face).min(layers - 1)]
 }
 
 #[inline(always)]

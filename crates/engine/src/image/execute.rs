@@ -18,7 +18,7 @@ pub type Arguments = SmallVec<[u64; 16]>;
 pub fn arguments(op: ImageOp, count: usize, lane: u32, together: u64, get: impl Fn(usize, u32) -> u64) -> Arguments {
     let mut args = Arguments::from_iter((1..count).map(|place| get(place, lane)));
     let Some(geometry) = op.differenced() else { return args };
-    for pair in quad_pairs(lane, together) {
+    for pair in [quad_pair(lane, 0, together), quad_pair(lane, 1, together)] {
         for place in (1 + usize::from(geometry.layered)..).take(geometry.dimensions.into()) {
             let ends = pair.map(|pair| pair.map(|lane| f32::from_bits(get(place, lane) as u32)));
             args.push(ends.map_or(0.0, |[from, to]| to - from).to_bits().into());
@@ -27,12 +27,13 @@ pub fn arguments(op: ImageOp, count: usize, lane: u32, together: u64, get: impl 
     args
 }
 
-/// The lanes whose differences are a quad's gradients along x and y.
-pub(super) fn quad_pairs(lane: u32, together: u64) -> [Option<[u32; 2]>; 2] {
-    [(1, 2), (2, 1)].map(|(along, across)| {
-        let mut pairs = [lane & !3, lane & !3 | across].into_iter().map(|first| [first, first | along]);
-        pairs.find(|pair| pair.iter().all(|lane| together >> lane & 1 != 0))
-    })
+/// The lanes whose difference is a quad's gradient along an axis of the screen.
+#[inline(always)]
+pub(super) fn quad_pair(lane: u32, axis: usize, together: u64) -> Option<[u32; 2]> {
+    let (along, across) = (1 << axis, 2 >> axis);
+    let whole =
+        |first: u32| (together >> first & together >> (first | along) & 1 != 0).then_some([first, first | along]);
+    whole(lane & !3).or(whole(lane & !3 | across))
 }
 
 /// `args` are as [`arguments`] gives them. `results` is the number of elements that a `SurfaceLoad` reads.

@@ -18,7 +18,7 @@ pub use compressed::Compression;
 pub use describe::*;
 pub use execute::{Arguments, arguments, execute, written};
 pub use format::*;
-pub(crate) use rows::{Prepared, Request, Row};
+pub(crate) use rows::{Prepared, Request, Row, Workspace};
 pub use sampler::*;
 pub use texel::Texel;
 

@@ -221,6 +221,7 @@ impl Texture<'_> {
         self.single_texel(plane, lookup, index)
     }
 
+    #[inline(always)]
     fn single_texel(&self, plane: &Plane, lookup: &Lookup, index: [i64; 3]) -> Result<Texel, MemoryError> {
         let Image { format, swizzle, .. } = *self.image;
         let mut texel = match self.place(plane, lookup, index) {
@@ -243,9 +244,11 @@ impl Texture<'_> {
             *place = match self.sampler.addressing[axis] {
                 _ if (0..extent).contains(&index) => index,
                 _ if lookup.cube && self.sampler.seamless_cubes => {
-                    let [x, y, face] = cube::over_the_edge([whole(0), whole(1)], lookup.layer, plane.extent[0]);
-                    // What is looked up as a cube need not be one.
-                    return Some([x, y.min(plane.extent[1] - 1), face.min(plane.extent[2] - 1)]);
+                    return Some(cube::over_the_edge(
+                        [whole(0), whole(1)],
+                        lookup.layer.min(plane.extent[2] - 1),
+                        plane.extent,
+                    ));
                 }
                 Addressing::Border => return None,
                 Addressing::Wrap if self.sampler.normalized_coordinates => index.rem_euclid(extent),

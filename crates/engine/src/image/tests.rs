@@ -260,3 +260,71 @@ fn a_handle_joins_a_view_and_a_sampler() {
     images.remove(own);
     assert_eq!([view, view | own, fixed].map(addressing), [Some(None), None, None]);
 }
+
+#[test]
+fn a_bias_and_a_least_level_move_an_implicit_level() {
+    let sampler = Sampler { normalized_coordinates: true, level_bias: -20.0, max_level: 9.0, ..Sampler::default() };
+    let texture = Fixture::counting(&[[4, 1, 1], [2, 1, 1], [1, 1, 1]], sampler);
+    let how = Sample { level: Level::Implicit { biased: true, bounded: true }, ..plain(1) };
+    let at = |bias, least, gradient| texture.sample(how, &[0.1, bias, least, 0.0, gradient])[0];
+    assert_eq!([at(20.0, 0.0, 0.25), at(21.0, 0.0, 0.25), at(20.0, 2.0, 0.25)], [10.0, 50.0, 70.0]);
+    // The sum of the biases is cut to -15.
+    assert_eq!(at(0.0, 0.0, 16384.0), 50.0);
+    for step in (1..400).map(|step| 1.03f32.powi(step) / 40.0) {
+        let levels = texture.run(ImageOp::QueryLevel(how.geometry), &[0, step.to_bits().into(), 0], 2).unwrap();
+        let expected = (4.0 * step).log2() - 15.0;
+        assert!((f32::from_bits(levels[1] as u32) - expected).abs() < 2e-4, "{step}");
+        assert_eq!(f32::from_bits(levels[0] as u32), expected.round().clamp(0.0, 2.0), "{step}");
+    }
+}
+
+#[test]
+fn probes_lie_along_the_longer_gradient_at_a_finer_level() {
+    let at = |anisotropy, gradients: [f32; 4]| {
+        let sampler = Sampler { normalized_coordinates: true, max_level: 9.0, anisotropy, ..Sampler::default() };
+        let mut texture = Fixture::counting(&[[8, 2, 1], [4, 1, 1], [2, 1, 1]], sampler);
+        texture.view.image.levels[0].extent[1] = 1;
+        let spike = texture.view.image.levels[0].address + 4 * 4;
+        texture.memory.write(spike, &90f32.to_le_bytes()).unwrap();
+        texture.sample(Sample { level: Level::Gradient, ..plain(2) }, &[&[0.45, 0.5][..], &gradients].concat())[0]
+    };
+    // Four texels by one, around 3.6: the probes are at 2.4, 3.2, 4.0 and 4.8, or with two, at 1.47 and 2.13 of level 1.
+    let (wide, tall) = ([0.5, 0.0, 0.0, 1.0], [0.0, 1.0, -0.5, 0.0]);
+    assert_eq!([at(16.0, wide), at(16.0, tall)], [(30.0 + 40.0 + 90.0 + 90.0) / 4.0; 2]);
+    assert_eq!([at(2.0, wide), at(1.0, wide)], [(180.0 + 190.0) / 2.0, 210.0]);
+    assert_eq!(at(16.0, [0.125, 0.0, 0.0, 0.01]), 40.0);
+}
+
+#[test]
+fn a_constant_is_blended_to_itself_and_an_infinity_stays_one() {
+    let of = |texels: [f32; 2], x| {
+        Fixture::new(FLOAT, &[[2, 1, 1]], &texels.map(f32::to_le_bytes).concat(), Some(linear())).at(&[x])
+    };
+    assert!((0..256).all(|step| of([0.1; 2], 0.5 + step as f32 / 256.0) == 0.1));
+    assert_eq!([of([f32::INFINITY, 1.0], 1.0), of([1.0, f32::INFINITY], 0.5)], [f32::INFINITY, 1.0]);
+    assert_eq!(of([f32::MAX, f32::MIN], 1.0), 0.0);
+}
+
+#[test]
+fn compressed_texels_come_from_their_blocks() {
+    // Red and blue ends, then the indices 0 to 3 in each row. The second block's ends are swapped, which makes 3 clear.
+    let blocks = [[0x00, 0xf8, 0x1f, 0x00, 0xe4, 0xe4, 0xe4, 0xe4], [0x1f, 0x00, 0x00, 0xf8, 0, 0xe4, 0, 0]].concat();
+    let compressed = |compression, bytes: &[u8]| {
+        let mut texture = Fixture::new(Format::compressed(compression), &[[2, 1, 1]], bytes, Some(linear()));
+        texture.view.image.levels[0].extent = [3, 6, 1];
+        texture.view.image.levels[0].row_pitch /= 2;
+        texture
+    };
+    let texture = compressed(Compression::Bc1Alpha, &blocks);
+    assert_eq!(texture.sample(plain(2), &[2.5, 3.5]), [2.0 / 3.0, 0.0, 1.0 / 3.0, 1.0]);
+    assert_eq!(texture.sample(plain(2), &[0.5, 4.0]), [0.5, 0.0, 0.5, 1.0]);
+    let last = |compression| {
+        let mut texture = compressed(compression, &blocks);
+        texture.view.image.levels[0].extent[0] = 4;
+        texture.sample(plain(2), &[3.5, 5.5])
+    };
+    assert_eq!([last(Compression::Bc1Alpha), last(Compression::Bc1)], [[0.0; 4], [0.0, 0.0, 0.0, 1.0]]);
+    let signed = compressed(Compression::Bc4 { signed: true }, &[0x7f, 0x80, 0b1_000, 0, 0, 0, 0, 0].repeat(2));
+    assert_eq!([0.5, 1.5].map(|x| signed.at(&[x, 0.5])), [1.0, -1.0]);
+    assert_eq!(texture.run(ImageOp::TexelStore(plain(2).geometry), &[0; 6], 0), Err(FaultKind::IllegalInstruction));
+}

@@ -61,6 +61,10 @@ impl Format {
     /// `bits` holds the texel's bytes, little-endian. A channel that the format lacks is 0, or 1 if it is alpha.
     #[inline(always)]
     pub fn decode(self, mut bits: u128) -> Texel {
+        if (self.kind, self.bits) == (ChannelKind::UnsignedNormalized, [8; 4]) {
+            let byte = |place: u32| (f32::from((bits >> (8 * place)) as u8) / 255.0).to_bits();
+            return self.order.apply([byte(0), byte(1), byte(2), byte(3)], self.one());
+        }
         let mut fields = [0; 4];
         for (index, width) in self.bits.into_iter().enumerate().take_while(|&(_, width)| width > 0) {
             let field = bits as u32 & u32::MAX >> (32 - width);

@@ -4,6 +4,7 @@ mod faults;
 mod fusion;
 mod random_programs;
 mod support;
+mod textures;
 mod tiers;
 mod transfers;
 mod waiting;

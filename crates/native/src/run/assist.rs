@@ -48,13 +48,20 @@ impl Assistant<'_, '_> {
         self.engine.follow_to(self.block.x());
         match &program.sites[site as usize] {
             Site::Perform { group, results } => {
-                self.perform(warp, group, u32::MAX)?;
+                if self.perform(warp, group, u32::MAX)? == 0 {
+                    return Some(Verdict::GoOn);
+                }
                 for (index, &(value, class)) in results.iter().enumerate() {
-                    let bytes = [4, 4 * LANES, 8 * LANES][class as usize];
                     // SAFETY: the engine vouches for the row, and each result has room for any.
                     unsafe {
-                        (&raw mut (*common).results[index]).cast::<u8>().copy_from(self.engine.row(warp, value), bytes)
-                    };
+                        let (from, to) =
+                            (self.engine.result_row(value), (&raw mut (*common).results[index]).cast::<u8>());
+                        match class {
+                            Class::Pred => to.copy_from_nonoverlapping(from, 4),
+                            Class::Word => to.copy_from_nonoverlapping(from, 4 * LANES),
+                            Class::Wide => to.copy_from_nonoverlapping(from, 8 * LANES),
+                        }
+                    }
                 }
             }
             Site::Access { members, part, bounce, window } => {

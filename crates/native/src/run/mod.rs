@@ -25,6 +25,9 @@ pub unsafe trait Engine {
     /// The interpreter's row for one of the kernel's values.
     fn row(&mut self, warp: u32, value: Value) -> *mut u8;
 
+    /// The same, for the warp that has just had `perform`.
+    fn result_row(&mut self, value: Value) -> *mut u8;
+
     /// Executes an instruction on those rows. Says whether it has read what a loop might be waiting for, or `None` after a fault.
     fn perform(&mut self, warp: u32, place: Place, lanes: u32) -> Option<bool>;
 

@@ -37,9 +37,14 @@ impl Block {
                 from_fn(|lane| bases[lane / QUARTER].wrapping_add(stride.wrapping_mul(lane as u32 & place)))
             }
             Form::Words { vectors, is_raw } => {
-                let vectors = vectors.map(|vector| self.vector::<Bits>(warp, vector));
-                from_fn(|lane| vectors.as_flattened()[lane])
-                    .map(|it| if is_raw && f32::from_bits(it).is_nan() { NAN } else { it })
+                let mut words = [0; LANES];
+                for (quarter, vector) in words.as_chunks_mut().0.iter_mut().zip(vectors) {
+                    *quarter = self.vector::<Bits>(warp, vector);
+                }
+                if is_raw {
+                    words.iter_mut().for_each(|word| *word = if f32::from_bits(*word).is_nan() { NAN } else { *word });
+                }
+                words
             }
             _ => unreachable!("the form is a word's"),
         }

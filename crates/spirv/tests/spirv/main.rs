@@ -1,6 +1,7 @@
 //! The front end alone. What instructions mean is tested through the drivers, in `crates/cli/tests`.
 
 mod assemble;
+mod stages;
 
 use assemble::{assemble, shader};
 use warploom_spirv::{Binary, Bounds, Error, Options, Shader, compute_shader};

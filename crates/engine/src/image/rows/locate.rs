@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable as either;
 
+use super::prepared::Level;
 use super::{Prepared, Row, mask, row};
 use crate::image::{Addressing, detail};
 use crate::vector::{LANES, Unit};
@@ -9,11 +10,12 @@ use crate::vector::{LANES, Unit};
 /// Beyond this many texels from the origin, `f32`s no longer wrap an index exactly.
 pub const REACH: i32 = 1 << 19;
 
+#[derive(Default)]
 pub struct Planes {
     pub extent: [Row<i32>; 3],
-    pub start: Row,
-    pub row_pitch: Row,
-    pub slice_pitch: Row,
+    start: Row,
+    row_pitch: Row,
+    slice_pitch: Row,
 }
 
 impl Planes {
@@ -22,35 +24,38 @@ impl Planes {
     /// # Safety
     /// The host must have the unit.
     #[inline(always)]
-    pub unsafe fn of<U: Unit>(image: &Prepared, levels: &Row<i32>, lanes: u32) -> Self {
-        let next = |left: u32| {
-            let number = levels[left.trailing_zeros() as usize % LANES];
-            let chosen = row(|lane| mask(levels[lane] == number));
-            // SAFETY: the caller's promise.
-            (image.levels[number as usize], chosen, left & !unsafe { U::pack(&chosen) })
-        };
-        let (level, _, mut left) = next(lanes);
-        let mut planes = Self {
-            extent: [[level.extent[0]; LANES], [level.extent[1]; LANES], [level.extent[2]; LANES]],
-            start: [level.start; LANES],
-            row_pitch: [level.row_pitch; LANES],
-            slice_pitch: [level.slice_pitch; LANES],
-        };
+    pub unsafe fn choose<U: Unit>(&mut self, image: &Prepared, levels: &Row<i32>, lanes: u32) {
+        let mut left = lanes;
         while left != 0 {
-            let (level, chosen, rest) = next(left);
-            #[inline(always)]
-            fn put<T: Copy + Default>(values: &mut Row<T>, chosen: &Row, value: T) {
-                *values = row(|lane| either((chosen[lane] as i32) < 0, value, values[lane]));
+            let number = levels[left.trailing_zeros() as usize % LANES];
+            let (level, chosen) = (image.levels[number as usize], row(|lane| mask(levels[lane] == number)));
+            if left == lanes {
+                self.put(level, |_| true);
+            } else {
+                self.put(level, |lane| (chosen[lane] as i32) < 0);
             }
-            for axis in 0..3 {
-                put(&mut planes.extent[axis], &chosen, level.extent[axis]);
-            }
-            put(&mut planes.start, &chosen, level.start);
-            put(&mut planes.row_pitch, &chosen, level.row_pitch);
-            put(&mut planes.slice_pitch, &chosen, level.slice_pitch);
-            left = rest;
+            // SAFETY: the caller's promise.
+            left &= !unsafe { U::pack(&chosen) };
         }
-        planes
+    }
+
+    #[inline(always)]
+    fn put(&mut self, level: Level, is_chosen: impl Fn(usize) -> bool + Copy) {
+        #[inline(always)]
+        fn put<T: Copy + Default>(values: &mut Row<T>, value: T, is_chosen: impl Fn(usize) -> bool) {
+            *values = row(|lane| either(is_chosen(lane), value, values[lane]));
+        }
+        for axis in 0..3 {
+            put(&mut self.extent[axis], level.extent[axis], is_chosen);
+        }
+        put(&mut self.start, level.start, is_chosen);
+        put(&mut self.row_pitch, level.row_pitch, is_chosen);
+        put(&mut self.slice_pitch, level.slice_pitch, is_chosen);
+    }
+
+    #[inline(always)]
+    pub fn row_offset(&self, lane: usize, row: u32, slice: u32) -> u32 {
+        self.start[lane] + slice * self.slice_pitch[lane] + row * self.row_pitch[lane]
     }
 }
 

@@ -4,21 +4,19 @@ use std::hint::select_unpredictable as either;
 
 use warploom_ir::op::{Level, Sample};
 
-use super::{Prepared, Request, Row, mask, row};
-use crate::image::execute::quad_pairs;
+use super::{Prepared, Request, Row, ZEROS, mask, row};
+use crate::image::execute::quad_pair;
 use crate::image::{Filter, Sampler, cube, detail};
 use crate::vector::LANES;
 
 type Vectors = [Row<f32>; 3];
-
-const ZEROS: &Row = &[0; LANES];
 
 /// A cube's are on one of its faces.
 pub struct Lookups<'a> {
     pub dimensions: usize,
     pub layer: Row,
     pub position: Vectors,
-    pub offsets: Option<[Row<i32>; 3]>,
+    pub offsets: &'a [&'a Row],
     pub references: Option<&'a Row>,
     /// As they were given.
     coordinates: &'a [&'a Row],
@@ -26,6 +24,7 @@ pub struct Lookups<'a> {
     together: u32,
 }
 
+#[derive(Default)]
 pub struct Footprints {
     pub levels: Row<i32>,
     /// Of the next level.
@@ -33,8 +32,8 @@ pub struct Footprints {
     /// All ones where the filter is.
     pub linear: Row,
     pub probes: Row<i32>,
-    /// `None` where no lane can have several probes.
-    pub along: Option<Vectors>,
+    /// If there are several, they lie along the first.
+    pub gradients: [Vectors; 2],
 }
 
 #[inline(always)]
@@ -48,24 +47,30 @@ fn numbers(bits: &Row) -> Row<f32> {
 }
 
 #[inline(always)]
+fn between(bits: &Row, from: usize, to: usize) -> f32 {
+    number(f32::from_bits(bits[to % LANES]) - f32::from_bits(bits[from % LANES]))
+}
+
+#[inline(always)]
+fn has_whole_quads(lanes: u32) -> bool {
+    (lanes & 0x1111_1111) * 15 == lanes
+}
+
+#[inline(always)]
 fn of_lane(vectors: &Vectors, lane: usize) -> [f32; 3] {
     [vectors[0][lane], vectors[1][lane], vectors[2][lane]]
 }
 
 impl<'a> Lookups<'a> {
     #[inline(always)]
-    pub fn new(image: &Prepared, sampler: &Sampler, how: Sample, request: &Request<'a>) -> Self {
+    pub fn new(image: &Prepared, how: Sample, request: &Request<'a>) -> Self {
         let (given, mut args) = (usize::from(how.geometry.dimensions), request.args);
         let mut take = |count: usize| args.split_off(..count).expect("validation has counted them");
         let mut layer = *take(how.geometry.layered.into()).first().copied().unwrap_or(ZEROS);
         let (coordinates, level_arguments) = (take(given), take(how.level.arguments(how.geometry.dimensions)));
-        let (mut position, mut offsets) = (Vectors::default(), None::<[Row<i32>; 3]>);
+        let (mut position, offsets) = (Vectors::default(), take(if how.offsets { given } else { 0 }));
         for (position, bits) in position.iter_mut().zip(coordinates) {
             *position = numbers(bits);
-        }
-        for (axis, steps) in take(if how.offsets { given } else { 0 }).iter().enumerate().take(3) {
-            let spare = if sampler.short_offsets { 28 } else { 0 };
-            offsets.get_or_insert_default()[axis] = row(|lane| (steps[lane] as i32) << spare >> spare);
         }
         if how.geometry.cube {
             let last_cube = (image.levels[0].extent[2] as u32 / 6).saturating_sub(1);
@@ -81,76 +86,79 @@ impl<'a> Lookups<'a> {
     }
 
     #[inline(always)]
-    pub fn footprints(&self, image: &Prepared, sampler: &Sampler, how: Sample) -> Footprints {
+    pub fn cover(&self, image: &Prepared, sampler: &Sampler, how: Sample, found: &mut Footprints) {
         let is_float = image.view.image.format.is_float();
-        let [magnifying, minifying, between_levels] =
-            [sampler.mag_filter, sampler.min_filter, sampler.level_filter].map(|it| is_float && it == Filter::Linear);
-        let linear = [mask(magnifying || how.gather.is_some()); LANES];
-        let mut found =
-            Footprints { levels: [0; LANES], weights: [0.0; LANES], linear, probes: [1; LANES], along: None };
+        let blends = |filter| is_float && filter == Filter::Linear;
+        let (magnifying, minifying) = (blends(sampler.mag_filter), blends(sampler.min_filter));
         let is_anisotropic = sampler.anisotropy > 1.0 && is_float;
+        found.probes = Row([1; LANES]);
         if how.gather.is_some() || image.levels.len() == 1 && magnifying == minifying && !is_anisotropic {
-            return found;
+            (found.levels, found.weights) = Default::default();
+            found.linear = Row([mask(magnifying || how.gather.is_some()); LANES]);
+            return;
         }
-        let (mut asked, mut bias, mut least) = ([0.0; LANES], [0.0; LANES], [f32::NEG_INFINITY; LANES]);
+        let (mut asked, mut bias, mut least) = (Row::default(), Row::default(), Row([f32::NEG_INFINITY; LANES]));
         if let Level::Implicit { biased: true, .. } = how.level {
             bias = numbers(self.level_arguments[0]);
         }
         if let Level::Implicit { bounded: true, .. } | Level::BoundedGradient = how.level {
             least = numbers(self.level_arguments[self.level_arguments.len() - 1]);
         }
-        match how.level {
-            Level::Base => {}
-            Level::Explicit => asked = numbers(self.level_arguments[0]),
-            _ => {
-                let (mut gradients, mut lengths) = <([Vectors; 2], [Row<f32>; 2])>::default();
-                let is_normalized = sampler.normalized_coordinates || how.geometry.cube;
-                let [width, height, depth] =
-                    image.levels[0].extent.map(|it| if is_normalized { it as f32 } else { 1.0 });
-                for (axis, ([x, y, z], length)) in gradients.iter_mut().zip(&mut lengths).enumerate() {
-                    self.gradient(how, axis, [x, y, z]);
-                    *length = row(|lane| detail::squared_length([x[lane] * width, y[lane] * height, z[lane] * depth]));
+        let is_normalized = sampler.normalized_coordinates || how.geometry.cube;
+        let side = |axis: usize| if is_normalized { image.levels[0].extent[axis] as f32 } else { 1.0 };
+        match (how.level, self.coordinates) {
+            (Level::Base, _) => {}
+            (Level::Explicit, _) => asked = numbers(self.level_arguments[0]),
+            // By far the most common, and the same for a whole quad.
+            (Level::Implicit { .. }, [x, y]) if !is_anisotropic && has_whole_quads(self.together) => {
+                let mut of_quads = [0.0; LANES / 4];
+                for (quad, detail) in of_quads.iter_mut().enumerate() {
+                    let step = |bits: &Row, to: usize| between(bits, 4 * quad, 4 * quad + to);
+                    let length = |to| detail::squared_length([step(x, to) * side(0), step(y, to) * side(1), 0.0]);
+                    *detail = detail::isotropic(length(1), length(2));
                 }
-                let [x, y] = &lengths;
+                asked = row(|lane| of_quads[lane / 4]);
+            }
+            _ => {
+                let (width, height, depth, mut lengths) = (side(0), side(1), side(2), [Row::default(); 2]);
+                for (axis, [x, y, z]) in found.gradients.iter_mut().enumerate() {
+                    self.gradient(how, axis, [x, y, z]);
+                    lengths[axis] =
+                        row(|lane| detail::squared_length([x[lane] * width, y[lane] * height, z[lane] * depth]));
+                }
+                let ([x, y], [along_x, along_y]) = (&lengths, &mut found.gradients);
                 if is_anisotropic {
                     for lane in 0..LANES {
                         (asked[lane], found.probes[lane]) = detail::anisotropic(x[lane], y[lane], sampler);
                     }
-                    for (axis, along) in found.along.get_or_insert_default().iter_mut().enumerate() {
-                        *along =
-                            row(|lane| either(x[lane] > y[lane], gradients[0][axis][lane], gradients[1][axis][lane]));
+                    for (along_x, along_y) in along_x.iter_mut().zip(along_y) {
+                        *along_x = row(|lane| either(x[lane] > y[lane], along_x[lane], along_y[lane]));
                     }
                 } else {
                     asked = row(|lane| detail::isotropic(x[lane], y[lane]));
                 }
             }
         }
-        for lane in 0..LANES {
-            let bounded = detail::bounded(detail::biased(asked[lane], bias[lane], sampler), least[lane], sampler);
-            (found.levels[lane], found.weights[lane]) = detail::level(bounded, image.levels.len(), between_levels);
-            found.linear[lane] = either(bounded > 0.0, mask(minifying), mask(magnifying));
-        }
-        found
+        let (levels, is_blended) = (image.levels.len(), blends(sampler.level_filter));
+        let bounded =
+            row(|lane| detail::bounded(detail::biased(asked[lane], bias[lane], sampler), least[lane], sampler));
+        found.levels = row(|lane| detail::level(bounded[lane], levels, is_blended).0);
+        found.weights = row(|lane| detail::level(bounded[lane], levels, is_blended).1);
+        found.linear = row(|lane| either(bounded[lane] > 0.0, mask(minifying), mask(magnifying)));
     }
 
     /// How the position changes along one axis of the screen.
     #[inline(always)]
     fn gradient(&self, how: Sample, axis: usize, mut changes: [&mut Row<f32>; 3]) {
-        const FIRST_OF_QUADS: u32 = 0x1111_1111;
-        let has_whole_quads = (self.together & FIRST_OF_QUADS) * 15 == self.together;
-        for (place, (change, &bits)) in changes.iter_mut().zip(self.coordinates).enumerate() {
-            let between = |from: usize, to: usize| number(f32::from_bits(bits[to]) - f32::from_bits(bits[from]));
-            if !matches!(how.level, Level::Implicit { .. }) {
-                **change = numbers(self.level_arguments[axis * self.coordinates.len() + place]);
-                continue;
-            }
-            for (first, quad) in (0..).step_by(4).zip(change.as_chunks_mut::<4>().0) {
-                let pair = match has_whole_quads {
-                    true => Some([first, first + 1 + (axis as u32 & 1)]),
-                    false => quad_pairs(first, self.together.into())[axis],
-                };
-                *quad = [pair.map_or(0.0, |[from, to]| between(from as usize % LANES, to as usize % LANES)); 4];
-            }
+        for (place, change) in changes.iter_mut().enumerate() {
+            let bits = self.coordinates.get(place).copied().unwrap_or(ZEROS);
+            **change = match how.level {
+                _ if place >= self.coordinates.len() => Row::default(),
+                Level::Implicit { .. } if !has_whole_quads(self.together) => in_broken_quads(bits, axis, self.together),
+                Level::Implicit { .. } if axis == 0 => row(|lane| between(bits, lane & !3, lane & !3 | 1)),
+                Level::Implicit { .. } => row(|lane| between(bits, lane & !3, lane & !3 | 2)),
+                _ => numbers(self.level_arguments[axis * self.coordinates.len() + place]),
+            };
         }
         if let (true, &[x, y, z]) = (how.geometry.cube, self.coordinates) {
             let (directions, [along_x, along_y, along_z]) = ([numbers(x), numbers(y), numbers(z)], changes);
@@ -160,4 +168,14 @@ impl<'a> Lookups<'a> {
             }
         }
     }
+}
+
+#[inline(never)]
+fn in_broken_quads(bits: &Row, axis: usize, together: u32) -> Row<f32> {
+    let mut changes = Row::default();
+    for (first, quad) in (0..).step_by(4).zip(changes.as_chunks_mut::<4>().0) {
+        *quad = [quad_pair(first, axis, together.into())
+            .map_or(0.0, |[from, to]| between(bits, from as usize, to as usize)); 4];
+    }
+    changes
 }

@@ -3,6 +3,7 @@
 //! Each step is a short loop over the lanes without branches, for the compiler to vectorise. Lanes that take no part
 //! hold anything, so every index is kept inside its plane whatever the operands are.
 
+mod corners;
 mod filter;
 mod locate;
 mod lookup;
@@ -11,19 +12,41 @@ mod read;
 #[cfg(test)]
 mod tests;
 
+use std::ops::{Deref, DerefMut};
+
 use warploom_ir::Type;
 use warploom_ir::op::{ImageOp, Level, Sample};
 
 use crate::vector::{LANES, Path, Unit, per_path};
-use locate::Planes;
+pub use filter::Workspace;
 pub use prepared::Prepared;
-use read::Words;
 
-pub type Row<T = u32> = [T; LANES];
+/// Aligned as a register's row is, so that no vector lies across two cache lines.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub struct Row<T = u32>(pub [T; LANES]);
+
+const ZEROS: &Row = &Row([0; LANES]);
+
+impl<T> Deref for Row<T> {
+    type Target = [T; LANES];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Row<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
 
 #[inline(always)]
 fn row<T: Copy + Default>(mut each: impl FnMut(usize) -> T) -> Row<T> {
-    let mut row = [T::default(); LANES];
+    let mut row = Row::default();
     for (lane, value) in row.iter_mut().enumerate() {
         *value = each(lane);
     }
@@ -51,27 +74,29 @@ impl Prepared {
         matches!(op, ImageOp::Sample(_) | ImageOp::TexelLoad(_))
     }
 
-    /// Gives the lanes that it has done, and leaves the others of `results` as they are.
+    /// Gives the lanes that it has done. The others of `results` get anything.
     ///
     /// # Safety
     /// The host must have the path, and the memory must be that which the image was prepared in.
-    pub unsafe fn execute(&self, path: Path, request: &Request, results: &mut [Row; 4]) -> u32 {
+    pub unsafe fn execute(&self, path: Path, request: &Request, room: &mut Workspace, results: &mut [Row; 4]) -> u32 {
         let has_sampler = self.sampler.is_some();
         let on_path = match request.op {
             ImageOp::Sample(Sample { coordinate: Type::F32, .. }) if has_sampler && !self.view.image.buffer => {
                 use filter::sample;
-                per_path!(path, sample(image: &Prepared, request: &Request, results: &mut [Row; 4]) -> u32)
+                per_path!(path, sample(image: &Prepared, request: &Request, room: &mut Workspace, results: &mut [Row; 4]) -> u32)
             }
-            _ => per_path!(path, fetch(image: &Prepared, request: &Request, results: &mut [Row; 4]) -> u32),
+            _ => {
+                per_path!(path, fetch(image: &Prepared, request: &Request, room: &mut Workspace, results: &mut [Row; 4]) -> u32)
+            }
         };
         // SAFETY: the caller's promise.
-        unsafe { on_path(self, request, results) }
+        unsafe { on_path(self, request, room, results) }
     }
 }
 
 /// Texels at whole coordinates. With a sampler, those outside the image are left to it.
 #[inline(always)]
-unsafe fn fetch<U: Unit>(image: &Prepared, request: &Request, results: &mut [Row; 4]) -> u32 {
+unsafe fn fetch<U: Unit>(image: &Prepared, request: &Request, room: &mut Workspace, results: &mut [Row; 4]) -> u32 {
     let (geometry, has_level, has_offsets) = match request.op {
         ImageOp::TexelLoad(geometry) => (geometry, false, false),
         ImageOp::Sample(Sample {
@@ -90,16 +115,16 @@ unsafe fn fetch<U: Unit>(image: &Prepared, request: &Request, results: &mut [Row
         _ => return 0,
     };
     let (mut args, dimensions) = (request.args.iter().copied(), usize::from(geometry.dimensions.min(3)));
-    let mut next = || args.next().unwrap_or(&[0; LANES]);
-    let mut place = [[0; LANES], [0; LANES], if geometry.layered { *next() } else { [0; LANES] }];
+    let mut next = || args.next().unwrap_or(ZEROS);
+    let mut place = [Row([0; LANES]), Row([0; LANES]), if geometry.layered { *next() } else { Row([0; LANES]) }];
     place[..dimensions].fill_with(|| *next());
-    let levels = if has_level { next() } else { &[0; LANES] };
-    let (mut inside, last_level) = ([u32::MAX; LANES], image.levels.len() as u32 - 1);
+    let levels = if has_level { next() } else { ZEROS };
+    let (mut inside, last_level) = (Row([u32::MAX; LANES]), image.levels.len() as u32 - 1);
+    let (planes, words) = (&mut room.corners.planes, &mut room.corners.texels[0]);
     // SAFETY: the caller vouches for the unit.
-    let planes = unsafe { Planes::of::<U>(image, &row(|lane| levels[lane].min(last_level) as i32), request.lanes) };
+    unsafe { planes.choose::<U>(image, &row(|lane| levels[lane].min(last_level) as i32), request.lanes) };
     for (axis, place) in place.iter_mut().enumerate() {
-        let (offsets, extents) =
-            (if has_offsets && axis < dimensions { next() } else { &[0; LANES] }, &planes.extent[axis]);
+        let (offsets, extents) = (if has_offsets && axis < dimensions { next() } else { ZEROS }, &planes.extent[axis]);
         for lane in 0..LANES {
             // Two negative numbers may wrap round to a small sum.
             let (index, may_wrap) =
@@ -108,15 +133,15 @@ unsafe fn fetch<U: Unit>(image: &Prepared, request: &Request, results: &mut [Row
             place[lane] = index.min(extents[lane] as u32 - 1);
         }
     }
-    let mut words = Words::default();
+    let offsets =
+        row(|lane| planes.row_offset(lane, image.row(place[1][lane]), place[2][lane]) + image.column(place[0][lane]));
     // SAFETY: each place was just cut to its plane.
-    unsafe { image.read(&planes, [&place[0], &place[1], &place[2]], &mut words) };
+    unsafe { image.read(&offsets, [&place[0], &place[1]], words) };
     // SAFETY: the caller vouches for the unit.
     let done = request.lanes & if image.sampler.is_some() { unsafe { U::pack(&inside) } } else { u32::MAX };
     for (result, source) in results.iter_mut().zip(image.sources) {
-        let channel = image.channel(&words, source);
-        // SAFETY: as above.
-        unsafe { U::merge(result, &row(|lane| channel[lane] & inside[lane]), done) };
+        let channel = image.channel(words, source);
+        *result = row(|lane| channel[lane] & inside[lane]);
     }
     done
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::read::Field;
 use crate::image::sample::border;
 use crate::image::{Addressing, ChannelKind, Component, Named, Sampler, View};
 use crate::memory::Memory;
@@ -15,6 +16,10 @@ pub struct Prepared {
     /// All the levels lie within 2 GiB from here.
     pub(super) host: *const u8,
     pub(super) levels: Vec<Level>,
+    pub(super) fields: [Option<Field>; 4],
+    /// The logarithms of a block's side and of its bytes.
+    pub(super) side_shift: u32,
+    pub(super) size_shift: u32,
     /// Which field each result comes from, through the format's order and the view's swizzle.
     pub(super) sources: [Component; 4],
     /// The words of a texel that reads as the border, if there is one.
@@ -57,6 +62,28 @@ impl Prepared {
         });
         let sources = image.swizzle.0.map(|source| format.order.0.get(source as usize).copied().unwrap_or(source));
         let wraps_by_mask = [0, 1, 2].map(|axis| image.levels.iter().all(|it| it.extent[axis].is_power_of_two()));
-        Some(Self { view: Arc::clone(view), sampler: *sampler, host, levels, sources, border, wraps_by_mask })
+        let fields = [0, 1, 2, 3].map(|index| {
+            let (start, width) =
+                (format.bits[..index].iter().map(|&width| u32::from(width)).sum::<u32>(), format.bits[index].into());
+            (width > 0).then(|| Field {
+                word: start as usize / 32,
+                shift: start % 32,
+                width,
+                kind: format.kind_of(index),
+            })
+        });
+        let (side_shift, size_shift) = (format.block_side().ilog2(), format.texel_bytes().ilog2());
+        Some(Self {
+            view: Arc::clone(view),
+            sampler: *sampler,
+            host,
+            levels,
+            fields,
+            side_shift,
+            size_shift,
+            sources,
+            border,
+            wraps_by_mask,
+        })
     }
 }

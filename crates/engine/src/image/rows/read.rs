@@ -2,7 +2,6 @@
 
 use warploom_ir::Type;
 
-use super::locate::Planes;
 use super::{Prepared, Row, row};
 use crate::image::compressed::{BLOCK_SIDE, Blocks};
 use crate::image::{ChannelKind, Component, Compression, detail, texel};
@@ -61,15 +60,19 @@ impl Prepared {
     /// `None` for a constant.
     #[inline(always)]
     pub(super) fn field(&self, source: Component) -> Option<Field> {
-        let (format, index) = (self.view.image.format, source as usize);
-        let width = format.bits.get(index).filter(|&&width| width > 0)?;
-        let start = format.bits[..index].iter().map(|&width| u32::from(width)).sum::<u32>();
-        Some(Field {
-            word: start as usize / 32 % 4,
-            shift: start % 32,
-            width: (*width).into(),
-            kind: format.kind_of(index),
-        })
+        self.fields.get(source as usize).copied().flatten()
+    }
+
+    /// The offset of a texel's column.
+    #[inline(always)]
+    pub(super) fn column(&self, x: u32) -> u32 {
+        x >> (self.side_shift & 31) << (self.size_shift & 31)
+    }
+
+    /// The row of blocks that holds a row of texels.
+    #[inline(always)]
+    pub(super) fn row(&self, y: u32) -> u32 {
+        y >> (self.side_shift & 31)
     }
 
     #[inline(always)]
@@ -81,30 +84,38 @@ impl Prepared {
     pub(super) fn channel(&self, words: &Words, source: Component) -> Row {
         match self.field(source) {
             Some(field) => field.decode(&words[field.word]),
-            None => [self.constant(source); LANES],
+            None => Row([self.constant(source); LANES]),
         }
     }
 
     /// # Safety
-    /// Each lane's column, row and slice must lie within its plane, which must be one of the image's.
+    /// Each offset must be that of a texel, or of its block, in one of the image's planes.
     #[inline(always)]
-    pub(super) unsafe fn read(&self, planes: &Planes, [x, y, z]: [&Row; 3], words: &mut Words) {
-        let format = self.view.image.format;
-        let (bytes, side) = (format.texel_bytes().trailing_zeros() & 31, format.block_side().trailing_zeros() & 31);
-        let offsets = row(|lane| {
-            let slice = planes.start[lane] + z[lane] * planes.slice_pitch[lane];
-            slice + (y[lane] >> side) * planes.row_pitch[lane] + (x[lane] >> side << bytes)
-        });
+    pub(super) unsafe fn read(&self, offsets: &Row, [x, y]: [&Row; 2], words: &mut Words) {
+        let format = &self.view.image.format;
         // SAFETY: the caller's promise, and all planes were translated.
         unsafe {
             match (format.compression, format.texel_bytes()) {
-                (Some(compression), _) => self.decompress(compression, &offsets, [x, y], words),
-                (_, 4) => self.gather::<u32, 1>(&offsets, words),
-                (_, 8) => self.gather::<u32, 2>(&offsets, words),
-                (_, 16) => self.gather::<u32, 4>(&offsets, words),
-                (_, 2) => self.gather::<u16, 1>(&offsets, words),
-                _ => self.gather::<u8, 1>(&offsets, words),
+                (Some(compression), _) => self.decompress(compression, offsets, [x, y], words),
+                (_, 4) => self.gather::<u32, 1>(offsets, words),
+                (_, 8) => self.gather::<u32, 2>(offsets, words),
+                (_, 16) => self.gather::<u32, 4>(offsets, words),
+                (_, 2) => self.gather::<u16, 1>(offsets, words),
+                _ => self.gather::<u8, 1>(offsets, words),
             }
+        }
+    }
+
+    /// Texels of one word, each with the one that follows it.
+    ///
+    /// # Safety
+    /// As for `read`, and none may be the last of its row.
+    #[inline(never)]
+    pub(super) unsafe fn read_pairs(&self, offsets: &Row, pairs: &mut Row<u64>) {
+        let host = self.host;
+        for (pair, &offset) in pairs.iter_mut().zip(offsets.iter()) {
+            // SAFETY: the caller's promise.
+            *pair = unsafe { host.add(offset as usize).cast::<u64>().read_unaligned() };
         }
     }
 

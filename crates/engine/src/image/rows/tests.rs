@@ -127,7 +127,7 @@ fn a_row_gives_the_bits_of_its_lanes() {
     // In the second half no float is infinite or a NaN.
     let bytes = Vec::from_iter((0..2 * BYTES).map(|at| random.u8(..) & if at < BYTES { 0xff } else { 0xbb }));
     memory.write(start, &bytes).unwrap();
-    let (mut asked, mut done) = (0, 0);
+    let (mut asked, mut done, room) = (0, 0, &mut Workspace::default());
     for case in 0..6000 {
         let (dimensions, cube) = pick(random, &[(1, false), (2, false), (2, false), (3, false), (3, true)]);
         let geometry = Geometry { dimensions, cube, layered: (dimensions < 3 || cube) && random.bool() };
@@ -147,13 +147,12 @@ fn a_row_gives_the_bits_of_its_lanes() {
         };
         for path in Path::available() {
             let (request, mut results) =
-                (Request { op, args: &Vec::from_iter(&rows), lanes, together }, [[7; LANES]; 4]);
+                (Request { op, args: &Vec::from_iter(&rows), lanes, together }, [Row([7; LANES]); 4]);
             // SAFETY: the path is available, and the memory is the same.
-            let made = unsafe { prepared.execute(path, &request, &mut results) };
+            let made = unsafe { prepared.execute(path, &request, room, &mut results) };
             assert_eq!(made & !lanes, 0);
-            for lane in each(lanes.into()) {
+            for lane in each(made.into()) {
                 let (own, expected) = (results.map(|row| u64::from(row[lane as usize])), one_lane(lane));
-                let expected = if made >> lane & 1 != 0 { expected } else { [7; 4] };
                 assert_eq!(own, expected, "case {case}, lane {lane} on {path:?}: {op:?} {sampler:?} {:?}", named.view);
             }
             (asked, done) = (asked + lanes.count_ones(), done + made.count_ones());

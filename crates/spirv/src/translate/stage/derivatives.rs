@@ -1,7 +1,7 @@
 //! Differences between the lanes of a quad.
 
 use rspirv::spirv::Op;
-use warploom_ir::op::{IntOp, ShuffleMode, Special};
+use warploom_ir::op::{Comparison, IntOp, ShuffleMode, Special};
 use warploom_ir::{Type, Value};
 
 use crate::binary::Instruction;
@@ -10,32 +10,43 @@ use crate::error::Result;
 use crate::translate::Translator;
 use crate::translate::instructions::Team;
 
-/// Two lanes of a quad that lie side by side, or one above the other.
-#[derive(Clone, Copy)]
-pub struct Pair<'e> {
-    team: Team<'e>,
-    lanes: [Value; 2],
-}
+const FIRST_OF_QUADS: u64 = 0x1111_1111_1111_1111;
 
-impl<'e> Pair<'e> {
-    /// The lane's own row or column if `is_fine`, or else the quad's first. If a lane of that is gone, the other one
-    /// serves, and failing that the lane is paired with itself.
-    pub fn new(team: Team<'e>, axis: usize, is_fine: bool) -> Self {
-        let (e, along, across) = (team.e, 1 << axis, 2 >> axis);
-        let own = e.special(Special::LaneId);
+/// The changes of some values along an axis of the screen: in the lane's own row or column if `is_fine`, or else in the
+/// quad's first.
+pub fn differences<'e>(team: Team<'e>, axis: usize, is_fine: bool, reals: &[Real<'e>]) -> Vec<Real<'e>> {
+    let (e, along, across) = (team.e, 1 << axis, 2 >> axis);
+    let own = e.special(Special::LaneId);
+    let from = |mode, lane, real: Real<'e>| Real { value: team.shuffle(mode, real.value, lane), ..real };
+    let between = |[first, second]: [Value; 2]| {
+        let each = |&real: &Real<'e>| from(ShuffleMode::Index, second, real) - from(ShuffleMode::Index, first, real);
+        Vec::from_iter(reals.iter().map(|real| each(real).value))
+    };
+    let wanted = e.int_by(IntOp::And, Type::U32, own, if is_fine { !along } else { !3 });
+    let pair = |first| [first, e.int_by(IntOp::Or, Type::U32, first, along)];
+    let in_whole_quads = || {
+        if !is_fine {
+            return between(pair(wanted));
+        }
+        let is_second = e.compare(Comparison::Ne, Type::U32, own, wanted);
+        let each = |&real: &Real<'e>| {
+            let change = from(ShuffleMode::Butterfly, e.word(along as u32), real) - real;
+            // Adding zero keeps a change of none positive.
+            change.fma(real.like(1.0).unless(is_second, -1.0), 0.0).value
+        };
+        reals.iter().map(each).collect()
+    };
+    // If a lane of the row or the column is gone, the other one serves, and failing that the lane is paired with itself.
+    let in_broken_quads = || {
         let whole = team.among(team.members, e.int_by(IntOp::ShiftRight, team.ty, team.members, along));
-        let wanted = e.int_by(IntOp::And, Type::U32, own, if is_fine { !along } else { !3 });
         let first = e.select(team.has(whole, wanted), wanted, e.int_by(IntOp::Xor, Type::U32, wanted, across));
         let is_whole = team.has(whole, first);
-        let lanes = [first, e.int_by(IntOp::Or, Type::U32, first, along)].map(|lane| e.select(is_whole, lane, own));
-        Self { team, lanes }
-    }
-
-    pub fn difference(self, real: Real<'e>) -> Real<'e> {
-        let [first, second] =
-            self.lanes.map(|lane| Real { value: self.team.shuffle(ShuffleMode::Index, real.value, lane), ..real });
-        second - first
-    }
+        between(pair(first).map(|lane| e.select(is_whole, lane, own)))
+    };
+    let firsts = e.int_by(IntOp::And, team.ty, team.members, FIRST_OF_QUADS);
+    let are_whole = e.compare(Comparison::Eq, team.ty, e.int_by(IntOp::MulLow, team.ty, firsts, 15), team.members);
+    let values = e.either(are_whole, in_whole_quads, in_broken_quads);
+    reals.iter().zip(values).map(|(&real, value)| Real { value, ..real }).collect()
 }
 
 impl Translator<'_> {
@@ -43,16 +54,12 @@ impl Translator<'_> {
         use Op::*;
         self.require_fragment()?;
         let (team, is_fine) = (self.team(), !matches!(i.op, DPdxCoarse | DPdyCoarse | FwidthCoarse));
-        let pair = |axis| Pair::new(team, axis, is_fine);
+        let reals = self.reals(i.operand(0)?)?;
+        let along = |axis| differences(team, axis, is_fine, &reals);
         match i.op {
-            Fwidth | FwidthFine | FwidthCoarse => {
-                let [x, y] = [0, 1].map(pair);
-                self.map_reals(i, |[real]| x.difference(real).abs() + y.difference(real).abs())
-            }
-            _ => {
-                let pair = pair(matches!(i.op, DPdy | DPdyFine | DPdyCoarse).into());
-                self.map_reals(i, |[real]| pair.difference(real))
-            }
+            DPdx | DPdxFine | DPdxCoarse => self.define_reals(i, along(0)),
+            DPdy | DPdyFine | DPdyCoarse => self.define_reals(i, along(1)),
+            _ => self.define_reals(i, along(0).into_iter().zip(along(1)).map(|(x, y)| x.abs() + y.abs())),
         }
     }
 }

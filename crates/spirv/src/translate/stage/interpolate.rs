@@ -5,7 +5,7 @@ use warploom_ir::op::Comparison;
 use warploom_ir::stage::{Interpolation, Slot, Where};
 use warploom_ir::{Type, Value};
 
-use super::derivatives::Pair;
+use super::derivatives::differences;
 use crate::binary::Instruction;
 use crate::emit::Real;
 use crate::error::{OrInvalid, Result, require};
@@ -59,7 +59,7 @@ impl<'a> Translator<'a> {
                     |[centre, x, y]: [Real<'a>; 3]| centre + x * offset[0].to(Type::F32) + y * offset[1].to(Type::F32);
                 let weights = self.in_prologue(|t| {
                     let (weight, team) = (t.weight(interpolation)?, t.team());
-                    let [x, y] = [0, 1].map(|axis| Pair::new(team, axis, true).difference(weight));
+                    let [x, y] = [0, 1].map(|axis| differences(team, axis, true, &[weight])[0]);
                     Ok([weight, x, y])
                 })?;
                 let centres = read(self, Version::At(Where::Centre))?;
@@ -101,10 +101,10 @@ impl<'a> Translator<'a> {
                 Version::At(at) => return t.fill(&copy, &parts, |declared| moved_to(declared, at)).map(|()| base),
                 Version::Slope(axis) => axis,
             };
-            let pair = Pair::new(t.team(), axis, true);
+            let team = t.team();
             for part in parts.iter().filter(|part| part.interpolation != Interpolation::Flat) {
                 let centre = e.real(Type::F32, t.read_row(part.slots[0], moved_to(part.interpolation, Where::Centre))?);
-                let slope = pair.difference(centre * t.weight(part.interpolation)?).to(part.ty);
+                let slope = differences(team, axis, true, &[centre * t.weight(part.interpolation)?])[0].to(part.ty);
                 t.store_leaves(&copy, &[(part.ty, part.offset)], &[slope.value])?;
             }
             Ok(base)
