@@ -12,4 +12,5 @@ mod picture;
 mod presenting;
 mod scenes;
 mod shaders;
+mod stages;
 mod verbs;
