@@ -15,7 +15,7 @@ use crate::vector::Unit;
 #[derive(Default)]
 pub struct Workspace {
     pub(super) corners: Corners,
-    footprints: Footprints,
+    pub(super) footprints: Footprints,
     moved: [Row<f32>; 3],
     of_levels: [Channels; 2],
     of_slice: Channels,
@@ -38,7 +38,7 @@ pub unsafe fn sample<U: Unit>(
     let Workspace { corners, footprints, moved, of_levels, of_slice, sums } = room;
     let lookups = &Lookups::new(image, how, request);
     lookups.cover(image, sampler, how, footprints);
-    let Footprints { levels, weights, linear, probes, gradients: [along, _] } = &*footprints;
+    let Footprints { levels, weights, linear, probes, gradients: [along, _], .. } = &*footprints;
     // SAFETY: the caller vouches for the unit, here and below.
     let any = |flags: &Row| lanes & unsafe { U::pack(flags) } != 0;
     let (is_blended, is_linear) = (blends(format, sampler) && how.gather.is_none(), any(linear));

@@ -9,6 +9,8 @@ use crate::image::execute::quad_pair;
 use crate::image::{Filter, Sampler, cube, detail};
 use crate::vector::LANES;
 
+const QUADS: usize = LANES / 4;
+
 type Vectors = [Row<f32>; 3];
 
 /// A cube's are on one of its faces.
@@ -34,6 +36,26 @@ pub struct Footprints {
     pub probes: Row<i32>,
     /// If there are several, they lie along the first.
     pub gradients: [Vectors; 2],
+    quads: Quads,
+}
+
+/// A value for each quad. The compiler makes vector code of steps that end in memory, and not of others.
+#[derive(Default)]
+struct Quads {
+    /// By coordinate, then by the screen's axis.
+    steps: [[[f32; QUADS]; 2]; 2],
+    bounded: [f32; QUADS],
+    levels: [i32; QUADS],
+    weights: [f32; QUADS],
+}
+
+#[inline(always)]
+fn quads<T: Copy + Default>(each: impl Fn(usize) -> T) -> [T; QUADS] {
+    let mut values = [T::default(); QUADS];
+    for (quad, value) in values.iter_mut().enumerate() {
+        *value = each(quad);
+    }
+    values
 }
 
 #[inline(always)]
@@ -97,6 +119,33 @@ impl<'a> Lookups<'a> {
             found.linear = Row([mask(magnifying || how.gather.is_some()); LANES]);
             return;
         }
+        let is_normalized = sampler.normalized_coordinates || how.geometry.cube;
+        let side = |axis: usize| if is_normalized { image.levels[0].extent[axis] as f32 } else { 1.0 };
+        let (levels, is_blended) = (image.levels.len(), blends(sampler.level_filter));
+        // By far the most common, and the same for a whole quad.
+        if let (Level::Implicit { biased: false, bounded: false }, &[x, y]) = (how.level, self.coordinates)
+            && !is_anisotropic
+            && has_whole_quads(self.together)
+        {
+            let (width, height, Quads { steps, bounded, levels: firsts, weights }) =
+                (side(0), side(1), &mut found.quads);
+            for (steps, bits) in steps.iter_mut().zip([x, y]) {
+                *steps = [
+                    quads(|quad| between(bits, 4 * quad, 4 * quad + 1)),
+                    quads(|quad| between(bits, 4 * quad, 4 * quad + 2)),
+                ];
+            }
+            let length = |axis: usize, quad: usize| {
+                detail::squared_length([steps[0][axis][quad] * width, steps[1][axis][quad] * height, 0.0])
+            };
+            let biased = |quad| detail::biased(detail::isotropic(length(0, quad), length(1, quad)), 0.0, sampler);
+            *bounded = quads(|quad| detail::bounded(biased(quad), f32::NEG_INFINITY, sampler));
+            *firsts = quads(|quad| detail::level(bounded[quad], levels, is_blended).0);
+            *weights = quads(|quad| detail::level(bounded[quad], levels, is_blended).1);
+            (found.levels, found.weights) = (row(|lane| firsts[lane / 4]), row(|lane| weights[lane / 4]));
+            found.linear = row(|lane| either(bounded[lane / 4] > 0.0, mask(minifying), mask(magnifying)));
+            return;
+        }
         let (mut asked, mut bias, mut least) = (Row::default(), Row::default(), Row([f32::NEG_INFINITY; LANES]));
         if let Level::Implicit { biased: true, .. } = how.level {
             bias = numbers(self.level_arguments[0]);
@@ -104,21 +153,9 @@ impl<'a> Lookups<'a> {
         if let Level::Implicit { bounded: true, .. } | Level::BoundedGradient = how.level {
             least = numbers(self.level_arguments[self.level_arguments.len() - 1]);
         }
-        let is_normalized = sampler.normalized_coordinates || how.geometry.cube;
-        let side = |axis: usize| if is_normalized { image.levels[0].extent[axis] as f32 } else { 1.0 };
-        match (how.level, self.coordinates) {
-            (Level::Base, _) => {}
-            (Level::Explicit, _) => asked = numbers(self.level_arguments[0]),
-            // By far the most common, and the same for a whole quad.
-            (Level::Implicit { .. }, [x, y]) if !is_anisotropic && has_whole_quads(self.together) => {
-                let mut of_quads = [0.0; LANES / 4];
-                for (quad, detail) in of_quads.iter_mut().enumerate() {
-                    let step = |bits: &Row, to: usize| between(bits, 4 * quad, 4 * quad + to);
-                    let length = |to| detail::squared_length([step(x, to) * side(0), step(y, to) * side(1), 0.0]);
-                    *detail = detail::isotropic(length(1), length(2));
-                }
-                asked = row(|lane| of_quads[lane / 4]);
-            }
+        match how.level {
+            Level::Base => {}
+            Level::Explicit => asked = numbers(self.level_arguments[0]),
             _ => {
                 let (width, height, depth, mut lengths) = (side(0), side(1), side(2), [Row::default(); 2]);
                 for (axis, [x, y, z]) in found.gradients.iter_mut().enumerate() {
@@ -139,7 +176,6 @@ impl<'a> Lookups<'a> {
                 }
             }
         }
-        let (levels, is_blended) = (image.levels.len(), blends(sampler.level_filter));
         let bounded =
             row(|lane| detail::bounded(detail::biased(asked[lane], bias[lane], sampler), least[lane], sampler));
         found.levels = row(|lane| detail::level(bounded[lane], levels, is_blended).0);

@@ -3,6 +3,8 @@
 //! Each step is a short loop over the lanes without branches, for the compiler to vectorise. Lanes that take no part
 //! hold anything, so every index is kept inside its plane whatever the operands are.
 
+#[cfg(target_arch = "x86_64")]
+mod colours;
 mod corners;
 mod filter;
 mod locate;
@@ -79,6 +81,13 @@ impl Prepared {
     /// # Safety
     /// The host must have the path, and the memory must be that which the image was prepared in.
     pub unsafe fn execute(&self, path: Path, request: &Request, room: &mut Workspace, results: &mut [Row; 4]) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        if let (Some(table), Some(sampler), Some(how)) = (&self.colours, &self.sampler, colours::takes(request.op))
+            && path != Path::Portable
+        {
+            // SAFETY: the caller's promise, and the other paths have AVX2.
+            return unsafe { colours::sample((self, table, sampler), how, request, room, results) };
+        }
         let has_sampler = self.sampler.is_some();
         let on_path = match request.op {
             ImageOp::Sample(Sample { coordinate: Type::F32, .. }) if has_sampler && !self.view.image.buffer => {

@@ -26,6 +26,8 @@ pub struct Prepared {
     pub(super) border: Option<[u32; 4]>,
     /// Each extent of each level is a power of two.
     pub(super) wraps_by_mask: [bool; 3],
+    #[cfg(target_arch = "x86_64")]
+    pub(super) colours: Option<super::colours::Levels>,
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +75,7 @@ impl Prepared {
             })
         });
         let (side_shift, size_shift) = (format.block_side().ilog2(), format.texel_bytes().ilog2());
-        Some(Self {
+        let prepared = Self {
             view: Arc::clone(view),
             sampler: *sampler,
             host,
@@ -84,6 +86,11 @@ impl Prepared {
             sources,
             border,
             wraps_by_mask,
-        })
+            #[cfg(target_arch = "x86_64")]
+            colours: None,
+        };
+        #[cfg(target_arch = "x86_64")]
+        let prepared = Self { colours: super::colours::Levels::new(&prepared), ..prepared };
+        Some(prepared)
     }
 }

@@ -39,8 +39,7 @@ fn format(random: &mut Rng) -> Format {
     pick(random, &formats)
 }
 
-fn image(random: &mut Rng, geometry: Geometry, mut address: u64) -> Image {
-    let format = format(random);
+fn image(random: &mut Rng, format: Format, geometry: Geometry, mut address: u64) -> Image {
     let mut extent: [u32; 3] =
         [0, 1, 2].map(|axis| if axis < geometry.dimensions { pick(random, &[1, 5, 8, 13, 16]) } else { 1 });
     let layers = if geometry.layered { 3 } else { 1 };
@@ -58,7 +57,7 @@ fn image(random: &mut Rng, geometry: Geometry, mut address: u64) -> Image {
         address += plane.slice_pitch * u64::from(extent[2]);
         plane
     };
-    let levels = (0..pick(random, &[1, 3, 5])).map(level).collect();
+    let levels = (0..pick(random, &[1, 3, 5, 11])).map(level).collect();
     let swizzle = pick(random, &[Swizzle::RGBA, Swizzle::RGBA, Swizzle::ABGR, Swizzle::LUMINANCE]);
     Image { swizzle, layered: geometry.layered, cube: geometry.cube, ..Image::new(format, levels) }
 }
@@ -76,7 +75,7 @@ fn sampler(random: &mut Rng) -> Sampler {
         whole_border: random.u8(..8) == 0,
         short_offsets: random.bool(),
         seamless_cubes: random.bool(),
-        level_bias: pick(random, &[0.0, 0.7, -1.5]),
+        level_bias: pick(random, &[0.0, 0.7, -1.5, 6.0]),
         min_level: pick(random, &[0.0, 0.0, 1.25]),
         max_level: pick(random, &[0.25, 2.5, 1000.0, 1000.0]),
         anisotropy: pick(random, &[0.0, 1.0, 1.0, 2.5, 16.0]),
@@ -128,13 +127,20 @@ fn a_row_gives_the_bits_of_its_lanes() {
     let bytes = Vec::from_iter((0..2 * BYTES).map(|at| random.u8(..) & if at < BYTES { 0xff } else { 0xbb }));
     memory.write(start, &bytes).unwrap();
     let (mut asked, mut done, room) = (0, 0, &mut Workspace::default());
-    for case in 0..6000 {
+    for case in 0..12_000 {
         let (dimensions, cube) = pick(random, &[(1, false), (2, false), (2, false), (3, false), (3, true)]);
         let geometry = Geometry { dimensions, cube, layered: (dimensions < 3 || cube) && random.bool() };
-        let image = image(random, geometry, start + (case % 2 * BYTES) as u64);
+        // A third have the colours and the filters that have a path of their own.
+        let (is_common, kind) = (case % 3 == 0, pick(random, &[ChannelKind::UnsignedNormalized, ChannelKind::Srgb]));
+        let order = pick(random, &[Swizzle::RGBA, Swizzle::ARGB, Swizzle::BGR]);
+        let format = if is_common { Format::plain(kind, 1, 4).ordered(order) } else { format(random) };
+        let image = image(random, format, geometry, start + (case % 2 * BYTES) as u64);
         let (op, rows) = operation(random, geometry);
         let needs_sampler = matches!(op, ImageOp::Sample(how) if how.coordinate == Type::F32);
         let sampler = (needs_sampler || random.u8(..4) == 0).then(|| sampler(random));
+        let addressing = [(); 3].map(|()| pick(random, &[Addressing::Wrap, Addressing::Clamp]));
+        let linear = |any| Sampler { addressing, mag_filter: Filter::Linear, min_filter: Filter::Linear, ..any };
+        let sampler = if is_common { sampler.map(linear) } else { sampler };
         let named = Named { view: Arc::new(View { image, sampler: None }), sampler };
         let prepared = Prepared::new(&named, &memory).expect("all these formats have a row path");
         let together = if random.bool() { u32::MAX } else { random.u32(1..) };
