@@ -37,7 +37,7 @@ pub struct Chip {
     /// Absent on chips that cannot launch clusters.
     pub cluster: Option<Cluster>,
     pub features: Features,
-    /// Absent on chips that are made only to compute.
+    /// Absent on chips that cannot draw.
     pub graphics: Option<Graphics>,
     pub texture: Texture,
     pub surface: Surface,
@@ -82,7 +82,7 @@ pub struct Memory {
     pub max_pitch_bytes: u32,
     pub copy_engines: u32,
     pub ecc: bool,
-    /// Whether it can compress, without loss, what it moves to and from memory.
+    /// Whether it compresses, without loss, the colours and depths that it draws.
     pub compression: bool,
 }
 

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use warploom_engine::memory::Kind;
 use warploom_engine::stepping::Inputs;
-use warploom_engine::{Fault, Host};
-use warploom_timing::{self as timing, Route, Work};
+use warploom_engine::{self as engine, Fault, Host};
+use warploom_raster::Sweep;
+use warploom_timing::{self as timing, Drawing, Route, Work};
 
 use crate::execute::start;
 use crate::launch::volume;
-use crate::{Buffer, Command, Context, Device, Launch};
+use crate::{Buffer, Command, Context, Device, Draw, Launch};
 
-/// What a command does in simulated time, apart from a launch that is timed.
+/// What a command does in simulated time, apart from one that has a [`name_of`] and is timed.
 pub(crate) fn work_of(device: &Device, command: &Command) -> Work {
     let (chip, memory) = (device.chip(), device.memory());
     let is_on_device =
@@ -55,15 +56,60 @@ pub(crate) fn work_of(device: &Device, command: &Command) -> Work {
     }
 }
 
-pub(crate) fn timed_launch(context: &Context, launch: &Launch) -> Result<Work, Fault> {
-    let (device, kernel, threads) = (context.device(), launch.kernel(), volume(launch.shape().block) as u32);
-    let Some((request, workspace)) = start(device, launch)? else { return Ok(Work::Delay(0)) };
+/// That of a command which can be timed as a launch.
+pub(crate) fn name_of(command: &Command) -> Option<&str> {
+    match command {
+        Command::Launch(launch) => Some(&launch.kernel().code().name),
+        Command::Draw(draw) => Some(&draw.name),
+        Command::Sweep(sweep) => Some(if matches!(**sweep, Sweep::Clear { .. }) { "clear" } else { "resolve" }),
+        _ => None,
+    }
+}
+
+/// Whether a draw that comes right after another may start before that has ended, and still give the same picture.
+pub(crate) fn may_overlap(one: &Draw, next: &Draw) -> bool {
+    fn targets(draw: &Draw) -> impl Iterator<Item = Option<u64>> {
+        let tested = [draw.state.depth.map(|it| it.target), draw.state.stencil.map(|it| it.target)];
+        let colours = draw.state.colours.iter().map(|colour| colour.map(|it| it.target));
+        tested.into_iter().chain(colours).map(|target| Some(target?.plane.address))
+    }
+    let is_plain = |draw: &Draw| draw.shaders.iter().all(|shader| !shader.layout.has_side_effects);
+    is_plain(one) && is_plain(next) && targets(one).eq(targets(next))
+}
+
+/// For one such command, or for draws that may overlap.
+pub(crate) fn timed_work(context: &Context, commands: &[Command]) -> Result<Work, Fault> {
+    let device = context.device();
+    match commands {
+        [Command::Launch(launch)] => Ok(match start(device, launch)? {
+            Some((request, workspace)) => {
+                Work::Launch(Box::new(timed(context, launch, request.into_owned(), workspace)))
+            }
+            None => Work::Delay(0),
+        }),
+        [Command::Sweep(sweep)] => Ok(Work::Drawing(Drawing::Sweep(Arc::clone(device.machine()), Arc::clone(sweep)))),
+        _ => {
+            let draws = commands.iter().filter_map(|it| if let Command::Draw(draw) = it { Some(draw) } else { None });
+            Ok(Work::Drawing(Drawing::Pass(draws.map(|draw| timed_draw(context, draw)).collect::<Result<_, _>>()?)))
+        }
+    }
+}
+
+fn timed_draw(context: &Context, draw: &Draw) -> Result<timing::Draw, Fault> {
+    let pipeline = draw.pipeline(context.device())?;
+    let running = draw.shaders.iter().filter(|shader| pipeline.layout(shader.layout.stage).is_some());
+    let shaders = running.map(|it| (it.layout.stage, timed(context, &it.launch, it.launch.request.clone(), None)));
+    Ok(timing::Draw { name: draw.name.clone(), shaders: shaders.collect(), pipeline })
+}
+
+fn timed(context: &Context, launch: &Launch, request: engine::Launch, workspace: Option<Buffer>) -> timing::Launch {
+    let (kernel, threads) = (launch.kernel(), volume(launch.shape().block) as u32);
     let program = kernel.program_for(threads);
-    Ok(Work::Launch(Box::new(timing::Launch {
+    timing::Launch {
         inputs: Inputs {
-            machine: Arc::clone(device.machine()),
+            machine: Arc::clone(context.device().machine()),
             kernel: Arc::clone(program.kernel()),
-            launch: request.into_owned(),
+            launch: request,
             host: Arc::new(TimedHost { context: context.clone(), _workspace: workspace }),
         },
         listed: program.listed(kernel.module().input()),
@@ -71,7 +117,7 @@ pub(crate) fn timed_launch(context: &Context, launch: &Launch) -> Result<Work, F
         plain: Arc::clone(kernel.code()),
         registers: kernel.registers_for(threads),
         carveout_percent: launch.carveout_percent,
-    })))
+    }
 }
 
 struct TimedHost {

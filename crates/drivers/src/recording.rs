@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use warploom_chip::Chip;
 use warploom_device::{Limit, Observer, Profiling};
 use warploom_records::{Event, FOLDER_VARIABLE, Finished, LeftOut, Process, Request, Selector, Writer};
-use warploom_timing::profile::{Listing, Moved, Progress, Timed};
+use warploom_timing::profile::{Listing, Moved, Picture, Progress, Timed};
 
 use crate::cuda::driver::in_host_function;
 use crate::ffi::{catch_panic, fork, message};
@@ -115,6 +115,15 @@ impl Observer for &'static Recorder {
 
     fn was_empty(&self, _: u64) {
         self.say(Event::Empty);
+    }
+
+    fn cannot_draw(&self) {
+        static SAID: Once = Once::new();
+        SAID.call_once(|| self.say(Event::CannotDraw));
+    }
+
+    fn pictured(&self, picture: Picture) {
+        self.say(Event::Pictured(picture));
     }
 
     fn moved(&self, stream: Option<u64>, moved: Moved) {

@@ -76,6 +76,11 @@ impl Pipeline {
         self.rops.test_early
     }
 
+    /// The words that each vertex gives the fragment stage.
+    pub fn varyings(&self) -> u32 {
+        self.inputs.varyings()
+    }
+
     /// What an input is that no stage gives a value of its own.
     pub(crate) fn constant(&self, slot: Slot) -> u32 {
         if slot == Slot::ViewIndex { self.state.view } else { 0 }

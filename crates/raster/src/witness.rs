@@ -19,6 +19,12 @@ pub trait Witness {
 
     /// It is told once the target has its new values.
     fn access(&mut self, _access: TargetAccess) {}
+
+    /// Whether a raster engine should do as a chip's does, which is slower on a host: stop after each tile, as when its
+    /// packet is full, and pack the quads of a tile square by square.
+    fn paces(&self) -> bool {
+        false
+    }
 }
 
 impl Witness for () {}

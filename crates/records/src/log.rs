@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use warploom_timing::profile::{Detail, Listing, Moved, Profile, Progress};
+use warploom_timing::profile::{Detail, Listing, Moved, Picture, Profile, Progress};
 
 use crate::{LeftOut, Process};
 
@@ -35,6 +35,8 @@ pub enum Event {
     Refused,
     /// A launch is over one of the chip's limits. Said once.
     OverLimit,
+    /// There are draws, which the chip cannot time. Said once.
+    CannotDraw,
     Progress {
         launch: u64,
         symbol: String,
@@ -43,6 +45,7 @@ pub enum Event {
     /// With the number by which its writer's launches name it.
     Listed(usize, Arc<Listing>),
     Finished(Box<Finished>),
+    Pictured(Picture),
     Moved {
         stream: Option<u64>,
         moved: Moved,

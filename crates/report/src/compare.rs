@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use crate::analysis::Analysis;
 use crate::terminal::{BAD, BOLD, GOOD, Text};
-use crate::words::{LONGEST_NAME, duration, energy, figure, percent, printable, shortened};
+use crate::words::{LONGEST_NAME, bytes, duration, energy, figure, percent, printable, shortened};
 use crate::{Layout, Saved};
 
 const COLUMN: usize = 12;
@@ -14,7 +14,10 @@ const COLUMN: usize = 12;
 /// A figure of a kernel, and how it is shown.
 type Figure = (&'static str, fn(&Analysis) -> Option<f64>, fn(f64) -> String);
 
-const FIGURES: [Figure; 8] = [
+const FIGURES: [Figure; 11] = [
+    ("Pixels/clk", |it| Some(it.draw.as_ref()?.pixels_per_cycle), figure),
+    ("Texels/clk", |it| Some(it.draw.as_ref()?.texels_per_cycle).filter(|&rate| rate > 0.0), figure),
+    ("Quad use", |it| it.draw.as_ref()?.quad_use, percent),
     ("Occupancy", |it| Some(it.occupancy.achieved), percent),
     ("Lane use", |it| Some(it.lane_use), percent),
     ("Coalescing", |it| it.coalescing, percent),
@@ -97,6 +100,7 @@ impl<'a> Comparison<'a> {
             };
             row("Launches", pair.total(|it| Some(it.launches as f64)), |count| count.to_string());
             FIGURES.iter().for_each(|&(label, of, show)| row(label, pair.mean(of), show));
+            row("DRAM", pair.total(|it| Some(it.draw.as_ref()?.dram_bytes)), bytes);
             row("Energy", pair.total(|it| Some(it.energy.as_ref()?.estimated_joules)), energy);
             for (label, side) in ["In A", "In B"].into_iter().zip(&pair.sides) {
                 side.iter()

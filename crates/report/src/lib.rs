@@ -4,6 +4,7 @@
 
 mod analysis;
 mod compare;
+mod draw_columns;
 mod line;
 mod metrics;
 mod page;
@@ -17,6 +18,7 @@ use warploom_chip::Chip;
 use warploom_timing::profile::Profile;
 
 pub use compare::Comparison;
+pub use draw_columns::draw_metric_names;
 pub use line::progress_line;
 pub use metrics::metric_names;
 pub use saved::{Builder, Origin, ReadError, Saved};
@@ -24,7 +26,7 @@ pub use table::{Table, number as number_cell, text as text_cell};
 pub use terminal::Layout;
 pub use words::{counted, duration, printable};
 
-/// A launch that was timed.
+/// A launch that was timed: of a kernel, or a draw, a clear or a resolve.
 #[derive(Clone, Copy)]
 pub struct Launch<'a> {
     pub process: &'a str,

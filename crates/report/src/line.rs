@@ -5,6 +5,8 @@ use std::fmt;
 use warploom_timing::profile::Progress;
 
 use crate::Launch;
+use crate::analysis::stage_name;
+use crate::terminal::what;
 use crate::words::{LONGEST_NAME, duration, printable, shortened, size};
 
 const LONGEST_NAME_IN_PROGRESS: usize = 20;
@@ -13,8 +15,14 @@ impl fmt::Display for Launch<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { process, number, kernel, profile, chip } = *self;
         write!(f, "{} launch {number}: {}", printable(process), shortened(kernel, LONGEST_NAME))?;
-        write!(f, " <<<{}, {}>>> ", size(profile.grid), size(profile.block))?;
+        match &profile.draw {
+            Some(draw) => write!(f, " ({}) ", what(draw))?,
+            None => write!(f, " <<<{}, {}>>> ", size(profile.grid), size(profile.block))?,
+        }
         write!(f, "{} cycles, {} on {}", profile.cycles, duration(self.nanoseconds()), chip.name)?;
+        if let Some(drawing) = self.drawing() {
+            write!(f, ", most for {}", stage_name(drawing.limiting_stage()))?;
+        }
         match profile.timed_blocks {
             None => Ok(()),
             Some(0) => write!(f, " (sampled: as an earlier launch)"),
@@ -27,5 +35,7 @@ pub fn progress_line(number: u64, kernel: &str, progress: Progress) -> String {
     let Progress { finished_blocks, blocks, cycles, again } = progress;
     let kernel = shortened(kernel, LONGEST_NAME_IN_PROGRESS);
     let again = if again { " again" } else { "" };
-    format!("launch {number}{again}: {kernel}, {finished_blocks}/{blocks} blocks, {cycles} cycles")
+    let done =
+        if blocks == 0 { format!("{finished_blocks} packets") } else { format!("{finished_blocks}/{blocks} blocks") };
+    format!("launch {number}{again}: {kernel}, {done}, {cycles} cycles")
 }

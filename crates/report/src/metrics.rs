@@ -2,7 +2,7 @@
 
 use warploom_chip::BlockNeeds;
 use warploom_timing::profile::Count::{self, *};
-use warploom_timing::profile::State;
+use warploom_timing::profile::{State, Tally};
 
 use crate::Launch;
 use crate::words::ratio;
@@ -159,6 +159,13 @@ impl Launch<'_> {
 
     pub(crate) fn warp_cycles(&self) -> f64 {
         self.profile.total.warp_cycles() as f64
+    }
+
+    /// The cycles by which lines are ranked. The SMs are mostly full of a shader's warps, of which the youngest wait their
+    /// turn at whatever line comes first, so that wait is left out.
+    pub(crate) fn heat(&self, tally: &Tally) -> f64 {
+        let queued = if self.profile.draw.is_some() { tally.states[State::NotSelected] } else { 0 };
+        (tally.warp_cycles() - queued) as f64
     }
 
     pub(crate) fn percent_of_peak(&self, total: f64, most_per_sm_cycle: u32) -> f64 {

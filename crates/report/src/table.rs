@@ -3,28 +3,45 @@
 use std::io::{self, Write};
 
 use crate::words::{printable, size};
-use crate::{Launch, metric_names};
+use crate::{Launch, draw_metric_names, metric_names};
 
-pub struct Table<W: Write>(csv::Writer<W>);
+pub struct Table<W: Write> {
+    writer: csv::Writer<W>,
+    has_draws: bool,
+}
 
 impl<W: Write> Table<W> {
     /// Writes the heading.
     pub fn new(out: W) -> io::Result<Self> {
+        Self::begin(out, false)
+    }
+
+    /// It has more columns.
+    pub fn with_draws(out: W) -> io::Result<Self> {
+        Self::begin(out, true)
+    }
+
+    fn begin(out: W, has_draws: bool) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(out);
         let identity = ["process", "launch", "kernel", "grid", "block"].map(String::from);
-        writer.write_record(identity.into_iter().chain(metric_names()).chain(["sampled".into()]))?;
-        Ok(Self(writer))
+        let of_draws = ["kind", "limiting_stage"].map(String::from).into_iter().chain(draw_metric_names());
+        let common = identity.into_iter().chain(metric_names()).chain(["sampled".into()]);
+        writer.write_record(common.chain(of_draws.filter(|_| has_draws)))?;
+        Ok(Self { writer, has_draws })
     }
 
     pub fn add(&mut self, launch: &Launch) -> io::Result<()> {
         let Launch { process, number: index, kernel, profile, .. } = *launch;
         let identity = [text(process), index.to_string(), text(kernel), size(profile.grid), size(profile.block)];
         let sampled = u8::from(profile.timed_blocks.is_some()).to_string();
-        Ok(self.0.write_record(identity.into_iter().chain(launch.metrics().map(number)).chain([sampled]))?)
+        let of_draws = self.has_draws.then(|| launch.draw_cells()).into_iter();
+        let of_draws = of_draws.flat_map(|(words, values)| words.into_iter().chain(values.into_iter().map(number)));
+        let common = identity.into_iter().chain(launch.metrics().map(number)).chain([sampled]);
+        Ok(self.writer.write_record(common.chain(of_draws))?)
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.0.flush()
+        self.writer.flush()
     }
 }
 

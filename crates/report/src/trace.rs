@@ -5,9 +5,10 @@ use std::io::{self, BufWriter, Write};
 
 use serde_json::{Value, json};
 use warploom_timing::Route;
-use warploom_timing::profile::BlockStay;
+use warploom_timing::profile::{BlockStay, Item};
 
 use crate::Saved;
+use crate::analysis::{Drawing, stage_name};
 use crate::words::size;
 
 /// What is shown side by side.
@@ -27,8 +28,15 @@ struct Slice<'a> {
 
 enum What<'a> {
     Kernel(&'a crate::saved::Record),
-    Copy { bytes: u64 },
-    Block { launch: u64, number: u64 },
+    /// With its launch's number.
+    Draw(u64, Drawing<'a>),
+    Copy {
+        bytes: u64,
+    },
+    Block {
+        launch: u64,
+        number: u64,
+    },
 }
 
 impl Saved {
@@ -83,9 +91,9 @@ impl Saved {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         let mut add = |process, group, slice| groups.entry((process, group)).or_default().push(slice);
         for record in &self.launches {
-            let (process, profile, name) =
-                (record.origin.process, &record.profile, self.kernels[record.kernel].name.as_str());
-            let kernel = Slice { start: profile.start, cycles: profile.cycles, name, what: What::Kernel(record) };
+            let (process, profile, name) = (record.origin.process, &record.profile, self.launch(record).kernel);
+            let what = self.launch(record).drawing().map_or(What::Kernel(record), |it| What::Draw(record.launch, it));
+            let kernel = Slice { start: profile.start, cycles: profile.cycles, name, what };
             add(process, Group::Stream(record.origin.stream), kernel);
             for &BlockStay(number, sm, start, end) in &profile.blocks {
                 let what = What::Block { launch: record.launch, number };
@@ -124,6 +132,13 @@ impl What<'_> {
                 (
                     "kernel",
                     json!({"launch": record.launch, "grid": grid, "block": block, "cycles": profile.cycles, "sampled": profile.timed_blocks.is_some(), "blocks in this trace": blocks}),
+                )
+            }
+            Self::Draw(launch, it) => {
+                let (cycles, counts) = (it.all.profile.cycles, &it.draw.counts);
+                (
+                    "draw",
+                    json!({"launch": launch, "cycles": cycles, "limiting stage": stage_name(it.limiting_stage()), "primitives": counts[Item::Primitives], "pixels": counts[Item::Pixels]}),
                 )
             }
             Self::Copy { bytes } => ("copy", json!({"bytes": bytes})),

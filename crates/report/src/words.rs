@@ -44,6 +44,14 @@ pub fn energy(joules: f64) -> String {
     format!("{} {unit}", figure(joules / size))
 }
 
+pub fn bytes(count: f64) -> String {
+    let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    units
+        .into_iter()
+        .find(|&(size, _)| count >= size)
+        .map_or(format!("{count:.0} B"), |(size, unit)| format!("{} {unit}", figure(count / size)))
+}
+
 /// Like `1 block` and `2 launches`.
 pub fn counted(count: impl Into<u64>, noun: &str) -> String {
     let count = count.into();

@@ -46,6 +46,8 @@ pub(crate) enum Region {
     Code,
     Parameters,
     Constants,
+    /// Images, as draws use them. It is the last.
+    Tiles,
 }
 
 impl Region {

@@ -135,6 +135,23 @@ impl Cache {
         (&mut ways[0], moving)
     }
 
+    /// Where a line is, if it is there. Asking does not count as a use.
+    fn place_of(&self, set: u32, number: u64) -> Option<usize> {
+        let first = set as usize * self.ways;
+        (first..first + self.ways).find(|&place| self.lines[place].is(number))
+    }
+
+    pub fn peek(&self, set: u32, number: u64) -> Option<Line> {
+        self.place_of(set, number).map(|place| self.lines[place])
+    }
+
+    /// Forgets some sectors of a line, also if they are dirty.
+    pub fn discard(&mut self, set: u32, number: u64, sectors: Sectors) {
+        if let Some(place) = self.place_of(set, number) {
+            self.lines[place].bits &= !u64::from(sectors | sectors << 4);
+        }
+    }
+
     /// The line of that set which was used last.
     #[inline]
     pub fn latest(&mut self, set: u32) -> &mut Line {

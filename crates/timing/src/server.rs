@@ -42,6 +42,12 @@ impl Busy {
     }
 }
 
+impl std::ops::AddAssign for Busy {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
 /// First come, first served. It keeps no queue, only the time at which the queue would be empty.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Server {

@@ -1,11 +1,13 @@
 //! How long things take on a chip. Cycles are those of the cores' clock; what lies outside the chip is in nanoseconds.
 
 mod front_end;
+mod graphics;
 mod matrix;
 mod memory;
 mod sm;
 
 pub use front_end::*;
+pub use graphics::*;
 pub use matrix::*;
 pub use memory::*;
 pub use sm::*;
@@ -36,6 +38,9 @@ pub struct Timing {
     pub l2: L2,
     pub atomics: Atomics,
     pub dram: Dram,
+    /// Without it, draws are not timed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub graphics: Option<Drawing>,
 }
 
 impl crate::Chip {

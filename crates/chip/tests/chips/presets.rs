@@ -103,9 +103,14 @@ fn each_has_its_units() {
         (8, 256, 10_000, true)
     );
 
+    let gtx1080 = preset("gtx1080");
+    let units = [gtx1080.geometry_engines(), gtx1080.raster_engines(), gtx1080.rop_groups()];
+    assert_eq!((units, gtx1080.peak_pixels_per_cycle(), gtx1080.peak_texels_per_cycle()), ([20, 4, 8], 64, 160));
+
     let h100 = preset("h100");
     assert_eq!((h100.memory.global_bytes, h100.sm.l1_and_shared_bytes), (80 << 30, 256 * KIB));
     for name in Chip::preset_names() {
+        assert_eq!(preset(name).drawing().is_some(), name != "mi100");
         assert_eq!(preset(name).warp_width, if name == "mi100" { 64 } else { 32 });
         assert_eq!(preset(name).has(Feature::Matrix), ["a100", "rtx4090", "h100", "mi100"].contains(&name));
     }

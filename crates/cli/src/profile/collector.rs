@@ -10,6 +10,9 @@ use warploom_report::{Builder, Launch, Origin, Table, progress_line};
 
 use crate::terminal::Terminal;
 
+/// A frame may have thousands of draws.
+const DRAWS_WITH_A_LINE: usize = 100;
+
 pub struct Collector<'a> {
     chip: &'a Chip,
     log: Reader,
@@ -22,13 +25,16 @@ pub struct Collector<'a> {
     was_refused: bool,
     was_over_limit: bool,
     is_damaged: bool,
+    has_untimed_draws: bool,
+    /// With clears and resolves.
+    draws: usize,
 }
 
 struct Source {
     process: Process,
     /// Each finished launch's number and its place in the log, from which it is read again at the end.
     finished: Vec<(u64, u64)>,
-    /// The places of its listings and its copies.
+    /// The places of its listings, its copies and its pictures.
     others: Vec<u64>,
     has_launched: bool,
 }
@@ -47,6 +53,8 @@ impl<'a> Collector<'a> {
             was_refused: false,
             was_over_limit: false,
             is_damaged: false,
+            has_untimed_draws: false,
+            draws: 0,
         }
     }
 
@@ -83,14 +91,24 @@ impl<'a> Collector<'a> {
             Event::LeftOut(reason) => _ = self.left_out.insert(reason),
             Event::Refused => self.was_refused = true,
             Event::OverLimit => self.was_over_limit = true,
+            Event::CannotDraw => self.has_untimed_draws = true,
             Event::Progress { launch, symbol, progress } => {
                 self.terminal.show_progress(&progress_line(launch, &short_name(&symbol), progress));
             }
-            Event::Listed(..) | Event::Moved { .. } => source.into_iter().for_each(|source| source.others.push(offset)),
+            Event::Listed(..) | Event::Moved { .. } | Event::Pictured(_) => {
+                source.into_iter().for_each(|source| source.others.push(offset))
+            }
             Event::Finished(record) => {
                 let Some(Source { process, finished, .. }) = source else { return self.is_damaged = true };
                 let Finished { launch: number, profile, .. } = *record;
                 finished.push((number, offset));
+                self.draws += usize::from(profile.draw.is_some());
+                if profile.draw.is_some() && self.draws > DRAWS_WITH_A_LINE {
+                    if self.draws == DRAWS_WITH_A_LINE + 1 {
+                        self.terminal.say("further draws get no line here; the report and the files have them all");
+                    }
+                    return;
+                }
                 let kernel = &short_name(&profile.symbol);
                 self.terminal.say(Launch {
                     process: &process.name,
@@ -108,8 +126,12 @@ impl<'a> Collector<'a> {
         let finished: usize = self.sources.iter().map(|source| source.finished.len()).sum();
         let terminal = &mut self.terminal;
         terminal.erase_progress();
+        if self.has_untimed_draws {
+            let chip = &self.chip.name;
+            terminal.say(format!("draws ran but were not timed, since {chip} lacks `graphics` or `timing.graphics`"));
+        }
         match (self.selected, self.left_out.last()) {
-            (0, None) if !self.was_refused && !self.was_over_limit => {
+            (0, None) if !self.was_refused && !self.was_over_limit && !self.has_untimed_draws => {
                 terminal.say("no kernel was launched, so nothing was timed")
             }
             (_, None) => {}
@@ -152,6 +174,7 @@ impl<'a> Collector<'a> {
                         _ = listings.insert(id, builder.add_listing(Arc::unwrap_or_clone(listing)))
                     }
                     Event::Moved { stream, moved } => builder.add_copy(Origin { process, stream }, moved),
+                    Event::Pictured(picture) => builder.add_picture(process, picture),
                     Event::Finished(record) => {
                         let Finished { launch: number, stream, listing, profile, detail } = *record;
                         let (name, kernel) = (&source.process.name, &short_name(&profile.symbol));
@@ -168,7 +191,8 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    pub fn write_table(&mut self, mut table: Table<impl Write>) -> io::Result<()> {
+    pub fn write_table(&mut self, out: impl Write) -> io::Result<()> {
+        let mut table = if self.draws > 0 { Table::with_draws(out) } else { Table::new(out) }?;
         for Source { process: Process { name: process, .. }, finished, .. } in &self.sources {
             for &(number, offset) in finished {
                 if let Event::Finished(record) = read_again(&mut self.log, offset)? {

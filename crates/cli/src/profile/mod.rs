@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use warploom_chip::cpu::Cpu;
 use warploom_records::{FOLDER_VARIABLE, Request, Selection};
-use warploom_report::{Builder, Table};
+use warploom_report::Builder;
 use warploom_timing::Wishes;
 
 use crate::arguments::{CacheControl, Profile, Timing};
@@ -66,7 +66,7 @@ pub fn profile(options: Profile) -> Result<ExitCode> {
     let saved = builder.finish(gaps);
     Terminal::new().show_report(|layout| saved.report(layout, None));
     launch::warn_of_newer_sources(saved.source_files(), program);
-    let table = outputs.table.take().map_or(Ok(()), |file| file.write(|out| collector.write_table(Table::new(out)?)));
+    let table = outputs.table.take().map_or(Ok(()), |file| file.write(|out| collector.write_table(out)));
     table.and(outputs.write(&saved))?;
     Ok(if status == 0 && !is_complete { ExitCode::FAILURE } else { status.into() })
 }

@@ -54,7 +54,7 @@ pub fn report(Report { file, kernel, files }: Report) -> Result<ExitCode> {
     print(if text.is_empty() { "No launch was timed." } else { text.trim_end() })?;
     if let Some(destination) = outputs.table.take() {
         destination.write(|out| {
-            let mut table = Table::new(out)?;
+            let mut table = if saved.has_draws() { Table::with_draws(out) } else { Table::new(out) }?;
             saved.launches().try_for_each(|launch| table.add(&launch))?;
             table.finish()
         })?;

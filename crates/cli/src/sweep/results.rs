@@ -6,7 +6,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use csv::StringRecord;
-use warploom_report::{metric_names, printable};
+use warploom_report::{draw_metric_names, metric_names, printable};
 
 use super::slot::Slot;
 
@@ -67,7 +67,10 @@ impl FromStr for Metric {
 
     /// A part of a name is enough, if only one has it.
     fn from_str(text: &str) -> Result<Self, String> {
-        let matches: Vec<_> = metric_names().filter(|name| name.contains(text)).collect();
+        let mut matches: Vec<_> = metric_names().filter(|name| name.contains(text)).collect();
+        if matches.is_empty() {
+            matches.extend(draw_metric_names().filter(|name| name.contains(text)));
+        }
         match matches.as_slice() {
             [] => Err("no column of `profile --csv` has that in its name".into()),
             [name] => Ok(Self(name.clone())),
@@ -126,7 +129,7 @@ fn telling_line(log: &Path) -> Option<String> {
         words.starts_with(" launch on ") || words.starts_with(" launches on ")
     };
     let lines = text.lines().take_while(|line| !begins_report(line));
-    let lines = lines.filter(|line| !line.contains(" <<<") && !line.trim().is_empty());
+    let lines = lines.filter(|line| !line.contains(" <<<") && !line.contains(" cycles, ") && !line.trim().is_empty());
     let is_trouble = |line: &&str| {
         let line = line.to_lowercase().replace("default", "");
         TROUBLE.iter().any(|word| line.contains(word))

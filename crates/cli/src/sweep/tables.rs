@@ -90,12 +90,15 @@ impl<'a> Results<'a> {
     /// A row for each launch, and one for each point that has none. Only one point's table is in memory at a time.
     pub fn write_launches(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        let heading = self.slots.iter().find_map(Slot::launches).map(|table| table.heading).unwrap_or_default();
+        // A table with draws has more columns at its end.
+        let headings = self.slots.iter().filter_map(Slot::launches).map(|table| table.heading);
+        let heading = headings.max_by_key(|heading| heading.len()).unwrap_or_default();
         csv.write_record(self.heading(heading.iter()))?;
         for ((point, outcome), slot) in self.points().zip(self.slots) {
             let rows = slot.launches().map(|table| table.rows).filter(|rows| !rows.is_empty());
-            for cells in rows.unwrap_or_else(|| vec![vec![""; heading.len()].into()]) {
-                csv.write_record(self.row(point, outcome, cells.iter().map(String::from)))?;
+            for cells in rows.unwrap_or_else(|| vec![Default::default()]) {
+                let cells = cells.iter().chain(std::iter::repeat("")).take(heading.len());
+                csv.write_record(self.row(point, outcome, cells.map(String::from)))?;
             }
         }
         csv.flush()

@@ -196,6 +196,13 @@ impl Tasks {
         ticket
     }
 
+    /// The task after one in its lane, if it waits for nothing else.
+    pub fn next_in_line(&self, ticket: Ticket) -> Option<Ticket> {
+        let task = &self.unfinished[&ticket];
+        let is_next = |next: &Task| next.lane == task.lane && next.blockers == 1 && !next.in_batch;
+        task.followers.iter().copied().find(|follower| is_next(&self.unfinished[follower]))
+    }
+
     /// Makes ready all that only the timeline holds up.
     pub fn forget_timeline(&mut self) {
         self.timeline = None;

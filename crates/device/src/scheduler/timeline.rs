@@ -13,15 +13,18 @@ use rustc_hash::FxHashMap;
 use warploom_engine::{Fault, FaultKind};
 use warploom_timing::{Advance, Ended, Finished, Simulators, Work};
 
-use super::tasks::{Rank, Task};
+use super::tasks::{Rank, Task, Tasks};
 use super::{Locked, Scheduler, State, Ticket};
-use crate::timed::{timed_launch, work_of};
+use crate::timed::{may_overlap, name_of, timed_work, work_of};
 use crate::{Cards, Command, Context, Profiling};
 
 /// A host that could be watching memory, or waiting for a host function, is taken to do so after this long without a call.
 const SILENCE: Duration = Duration::from_secs(1);
 /// Kernels that only spin are given up after this long, if nothing else can move.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// The pipeline is emptied after so many draws, whose profiles are kept until then.
+const LONGEST_PASS: usize = 1024;
 
 pub(crate) struct Timeline {
     /// Those whose blockers have ended, and that the simulator has not been given.
@@ -35,6 +38,9 @@ pub(crate) struct Timeline {
     profiling: Profiling,
     /// The number of each timed launch that has not ended.
     timed: FxHashMap<Ticket, u64>,
+    /// For each draw in the simulator, those after it that went there with it.
+    passes: FxHashMap<Ticket, Vec<Ticket>>,
+    can_draw: bool,
     launches: u64,
     /// In cycles.
     host_clock: u64,
@@ -56,6 +62,8 @@ impl Timeline {
             is_stuck: false,
             profiling,
             timed: FxHashMap::default(),
+            passes: FxHashMap::default(),
+            can_draw: chip.drawing().is_some(),
             launches: 0,
             host_clock: 0,
             device_clock: 0,
@@ -95,13 +103,21 @@ impl Timeline {
 
     /// Gives the cycle at which the device learns of a command.
     pub(super) fn note_submission(&mut self, ticket: Ticket, command: &Command) -> u64 {
-        if let Command::Launch(launch) = command {
-            if self.profiling.observer.select(self.launches, &launch.kernel().code().name) {
+        if let Some(name) = name_of(command) {
+            if !self.can_draw && !matches!(command, Command::Launch(_)) {
+                self.profiling.observer.cannot_draw();
+            } else if self.profiling.observer.select(self.launches, name) {
                 self.timed.insert(ticket, self.launches);
             }
             self.launches += 1;
         }
         self.host_clock + self.signal
+    }
+
+    /// `is_last` if nothing more will be drawn.
+    fn show_pictures(&mut self, is_last: bool) {
+        let pictures = self.simulator.iter_mut().flat_map(|simulator| simulator.take_pictures(is_last));
+        pictures.for_each(|picture| self.profiling.observer.pictured(picture));
     }
 }
 
@@ -110,20 +126,47 @@ struct Entry {
     ticket: Ticket,
     cycle: u64,
     context: Context,
-    command: Command,
+    /// Its own, and those of the rest of its pass.
+    commands: Vec<Command>,
     is_timed: bool,
 }
 
 impl Entry {
     fn work(&self) -> Work {
-        match &self.command {
+        match &self.commands[0] {
             _ if self.context.fault().is_some() => Work::Delay(0),
-            Command::Launch(launch) if self.is_timed => timed_launch(&self.context, launch).unwrap_or_else(|fault| {
+            _ if self.is_timed => timed_work(&self.context, &self.commands).unwrap_or_else(|fault| {
                 self.context.fail(fault);
                 Work::Delay(0)
             }),
             command => work_of(self.context.device(), command),
         }
+    }
+}
+
+impl Tasks {
+    /// The timed draws that can follow a timed draw through the pipeline: those that the device has heard of when it starts.
+    fn rest_of_pass(&self, first: Ticket) -> Vec<Ticket> {
+        let draw = |ticket| match (&self.unfinished[&ticket].work, &self.timeline) {
+            (Some((_, Command::Draw(draw))), Some(timeline)) if timeline.timed.contains_key(&ticket) => Some(draw),
+            _ => None,
+        };
+        let next = |&ticket: &Ticket| {
+            let (one, next) = (draw(ticket)?, self.next_in_line(ticket)?);
+            let is_known = self.unfinished[&next].cycle <= self.unfinished[&first].cycle;
+            (is_known && may_overlap(one, draw(next)?)).then_some(next)
+        };
+        std::iter::successors(Some(first), next).take(LONGEST_PASS).skip(1).collect()
+    }
+
+    fn entry(&mut self, ticket: Ticket) -> Option<Entry> {
+        let (rest, Task { work, cycle, .. }) = (self.rest_of_pass(ticket), &self.unfinished[&ticket]);
+        let (timeline, (context, command)) = (self.timeline.as_mut()?, work.clone()?);
+        let others = rest.iter().filter_map(|other| Some(self.unfinished[other].work.as_ref()?.1.clone()));
+        let commands = [command].into_iter().chain(others).collect();
+        timeline.passes.extend((!rest.is_empty()).then_some((ticket, rest)));
+        timeline.in_flight += 1;
+        Some(Entry { ticket, cycle: *cycle, context, commands, is_timed: timeline.timed.contains_key(&ticket) })
     }
 }
 
@@ -140,17 +183,10 @@ impl Scheduler {
             return false;
         }
         let has_company = !state.running.is_empty();
-        let (tasks, launch_of) = (&mut state.tasks, |timeline: &Timeline, ticket| timeline.timed.get(&ticket).copied());
-        let Some(timeline) = tasks.timeline.as_mut().filter(|timeline| timeline.has_work()) else { return false };
+        let Some(timeline) = state.tasks.timeline.as_mut().filter(|timeline| timeline.has_work()) else { return false };
         let Some(mut simulator) = timeline.simulator.take() else { return false };
-        let entries: Vec<_> = (std::mem::take(&mut timeline.unblocked).into_iter())
-            .filter_map(|ticket| {
-                let Task { work, cycle, .. } = &tasks.unfinished[&ticket];
-                let (context, command) = work.clone()?;
-                Some(Entry { ticket, cycle: *cycle, context, command, is_timed: launch_of(timeline, ticket).is_some() })
-            })
-            .collect();
-        timeline.in_flight += entries.len();
+        let unblocked = std::mem::take(&mut timeline.unblocked);
+        let entries: Vec<_> = unblocked.into_iter().filter_map(|ticket| state.tasks.entry(ticket)).collect();
         simulator.note_company(has_company);
         let advanced = MutexGuard::unlocked(state, || {
             catch_unwind(AssertUnwindSafe(|| {
@@ -182,8 +218,8 @@ impl Scheduler {
         let tasks = &mut state.tasks;
         let Some(timeline) = &mut tasks.timeline else { return };
         for (ticket, progress) in simulator.progress() {
-            if let Some((_, Command::Launch(launch))) = &tasks.unfinished[&ticket].work {
-                timeline.profiling.observer.progress(timeline.timed[&ticket], &launch.kernel().code().name, progress);
+            if let Some(name) = tasks.unfinished[&ticket].work.as_ref().and_then(|(_, command)| name_of(command)) {
+                timeline.profiling.observer.progress(timeline.timed[&ticket], name, progress);
             }
         }
         timeline.device_clock = simulator.now();
@@ -194,24 +230,32 @@ impl Scheduler {
     fn make_ready(self: &Arc<Self>, state: &mut Locked, Finished { id: ticket, cycle, outcome }: Finished) {
         let tasks = &mut state.tasks;
         let (Some(timeline), Some(task)) = (&mut tasks.timeline, tasks.unfinished.get_mut(&ticket)) else { return };
-        let Some((context, command)) = &mut task.work else { return };
+        let Some((context, command)) = &task.work else { return };
         timeline.in_flight -= 1;
         task.cycle = cycle;
         let (observer, stream) =
             (&timeline.profiling.observer, (task.lane.rank != Rank::Main).then_some(task.lane.stream));
-        if let Some(launch) = timeline.timed.remove(&ticket) {
-            // It is dropped with the lock released, as it may hold the last of a module.
-            *command = Command::Hold(Arc::new(command.clone()));
-            match outcome {
-                Ok(Ended::Launch(timed)) => observer.finished(launch, stream, *timed),
-                Ok(_) if context.fault().is_none() => observer.was_empty(launch),
-                Ok(_) => {}
-                Err(fault) => context.fail(fault),
-            }
-        } else if let Ok(Ended::Transfer(moved)) = outcome {
-            observer.moved(stream, moved);
+        let tickets = [ticket].into_iter().chain(timeline.passes.remove(&ticket).unwrap_or_default());
+        let timed = Vec::from_iter(tickets.filter_map(|ticket| Some((ticket, timeline.timed.remove(&ticket)?))));
+        let launches = timed.iter().map(|&(_, launch)| launch);
+        match outcome {
+            Ok(Ended::Launch(profile)) => launches.zip([*profile]).for_each(|it| observer.finished(it.0, stream, it.1)),
+            Ok(Ended::Draws(profiles)) => launches.zip(profiles).for_each(|it| observer.finished(it.0, stream, it.1)),
+            Ok(Ended::Transfer(moved)) => observer.moved(stream, moved),
+            Ok(Ended::Other) if context.fault().is_none() => launches.for_each(|launch| observer.was_empty(launch)),
+            Ok(Ended::Other) => {}
+            Err(fault) => context.fail(fault),
         }
-        let may_wait = matches!(command, Command::Launch(_) | Command::Call(_) | Command::Await(..));
+        let may_wait = timed.is_empty()
+            && (name_of(command).is_some() || matches!(command, Command::Call(_) | Command::Await(..)));
+        for (ticket, _) in timed {
+            // It is dropped with the lock released, as it may hold the last of a module.
+            let work = tasks.unfinished.get_mut(&ticket).and_then(|task| task.work.as_mut());
+            work.into_iter().for_each(|(_, command)| *command = Command::Hold(Arc::new(command.clone())));
+        }
+        if tasks.unfinished.len() == 1 {
+            timeline.show_pictures(false);
+        }
         tasks.ready.insert(ticket);
         if may_wait { self.keep_watched(state) } else { self.execute(state, ticket) }
     }
@@ -239,7 +283,9 @@ impl Scheduler {
     /// For the end of the process, when nothing that waits for the host will ever go on.
     pub fn drain_timeline(self: &Arc<Self>) {
         let has_hope = |timeline: &Timeline| !timeline.is_stuck && !timeline.timed.is_empty();
-        self.simulate_while(&mut self.state.lock(), u64::MAX, has_hope);
+        let mut state = self.state.lock();
+        self.simulate_while(&mut state, u64::MAX, has_hope);
+        state.tasks.timeline.iter_mut().for_each(|timeline| timeline.show_pictures(true));
     }
 
     /// Waits for what workers carry out in between, unless that may itself be waiting.

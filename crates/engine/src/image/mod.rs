@@ -80,6 +80,11 @@ impl Images {
         Some(Named { view, sampler })
     }
 
+    /// The levels of all views, in no order.
+    pub fn planes(&self) -> Vec<Plane> {
+        self.views.read().entries.values().flat_map(|view| view.image.levels.iter().copied()).collect()
+    }
+
     /// Takes what `insert` or `insert_sampler` returned.
     pub fn remove(&self, handle: u64) {
         self.views.write().entries.remove(&(handle as u32));

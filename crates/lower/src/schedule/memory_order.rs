@@ -12,8 +12,9 @@ const MOST_STORES_PASSED: usize = 32;
 const GLOBAL: usize = 0;
 const SHARED: usize = 1;
 const LOCAL: usize = 2;
+const PACKETS: usize = 3;
 /// Memory that nothing writes during a launch.
-const READ_ONLY: usize = 3;
+const READ_ONLY: usize = 4;
 
 /// The bytes that an access touches, from a base that is the same for all who name it.
 #[derive(Clone)]
@@ -31,7 +32,7 @@ struct Region {
 
 #[derive(Default)]
 pub struct MemoryOrder {
-    regions: [Region; 4],
+    regions: [Region; 5],
 }
 
 impl MemoryOrder {
@@ -67,6 +68,7 @@ fn footprint(function: &Function, instruction: &Instruction) -> (Range<usize>, b
         match access.space {
             Space::Global if access.cache == CachePolicy::ReadOnly && !writes => (only(READ_ONLY), false, None),
             Space::Constant | Space::Param => (only(READ_ONLY), writes, None),
+            Space::Global if access.cache == CachePolicy::Packet => (only(PACKETS), writes, Some(place)),
             Space::Global => (only(GLOBAL), writes, Some(place)),
             Space::Local => (only(LOCAL), writes, Some(place)),
             // One lane's neighbour is another lane's own place, and warps do exchange values that way.

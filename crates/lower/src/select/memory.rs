@@ -1,15 +1,18 @@
 //! Accesses to memory, and the other operations that the engine carries out.
 
 use smallvec::SmallVec;
-use warploom_ir::op::{Access, Alu, IntOp, MatrixOp, MemoryOp, Op};
+use warploom_ir::op::{Access, Alu, CachePolicy, IntOp, MatrixOp, MemoryOp, Op};
 use warploom_ir::{Class, Instruction, Space, Value};
 
 use super::Selector;
 use super::opcodes::*;
 use super::operand::{Bank, Operand};
 use crate::Kind;
-use crate::analysis::{fixed_address, split_guard};
+use crate::analysis::{fixed_address, floats_freely, split_guard};
 use crate::code::File;
+
+/// In instructions.
+const DEEPEST_ADDRESS: u32 = 8;
 
 impl Selector<'_> {
     pub(super) fn memory(&mut self, op: MemoryOp, instruction: &Instruction) {
@@ -36,7 +39,11 @@ impl Selector<'_> {
             Space::Constant | Space::Param => 3,
             Space::Generic => 4,
         }];
-        let mut sources = self.address(access, instruction.args[0]);
+        let (is_attribute, address) = (access.cache == CachePolicy::Packet, instruction.args[0]);
+        let name = if is_attribute { ["AST", "ALD"][usize::from(matches!(op, MemoryOp::Load(_)))] } else { name };
+        // The chip knows where a lane's own attributes lie, so nothing has to work their addresses out.
+        let is_known = is_attribute && self.follows_from_indexes(address, DEEPEST_ADDRESS);
+        let mut sources = if is_known { SmallVec::new() } else { self.address(access, address) };
         let (args, guard) = split_guard(self.function, instruction);
         sources.extend(match op {
             MemoryOp::Store(_) => self.side_by_side(&args[1..]),
@@ -44,6 +51,16 @@ impl Selector<'_> {
         });
         sources.extend(guard.map(|guard| self.operand(guard)));
         self.finish(name, Kind::Effect, &sources, instruction);
+    }
+
+    /// Whether only a thread's indexes and the parameters go into a value.
+    fn follows_from_indexes(&self, value: Value, depth: u32) -> bool {
+        let is_made_so = |maker: &Instruction| {
+            floats_freely(self.function, maker)
+                && maker.args.iter().all(|&arg| self.follows_from_indexes(arg, depth - 1))
+        };
+        self.function.constant(value).is_some()
+            || depth > 0 && self.definitions.instruction(value).is_some_and(is_made_so)
     }
 
     /// The elements of a vector fill neighbouring registers, so one that already has other neighbours is copied.

@@ -109,6 +109,9 @@ impl Rasteriser {
             } else if let Some(column) = self.columns.next() {
                 if self.region.owns([column, self.row]) {
                     self.search(pipeline, &primitives.all[self.taken - 1], column, witness);
+                    if witness.paces() {
+                        return true;
+                    }
                 }
             } else if let Some(row) = self.rows.next() {
                 self.start_row(&primitives.all[self.taken - 1], row);
@@ -151,6 +154,9 @@ impl Rasteriser {
         } else {
             keep_passing::<false>(rops, primitive, found, witness)
         };
+        if witness.paces() {
+            self.found[..kept].sort_by_key(|it| [1, 0].map(|axis| u32::from(it.corner[axis]) / (TILE_SIDE / 2)));
+        }
         if rops.need_shading {
             self.waiting = 0..kept;
         } else if pipeline.state.passed_samples.is_some() {

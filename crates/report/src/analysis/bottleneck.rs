@@ -87,6 +87,7 @@ fn relief(part: Part) -> (&'static [Count], &'static str) {
             &[MatrixHalfFlops],
             "Only narrower types or sparse matrices, and on Hopper wgmma in place of mma, can make it much faster.",
         ),
+        Part::Attributes => (&[], "Pass fewer values from one shader to the next."),
         Part::Barriers => (&[], "Do more work between barriers."),
         Part::SharedMemory => (
             &[SharedLoadWavefronts, SharedStoreWavefronts, SharedAtomicWavefronts],

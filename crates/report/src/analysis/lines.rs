@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::path::Path;
 
 use serde::Serialize;
@@ -44,8 +45,13 @@ pub(super) struct Lines<'a>(BTreeMap<Place<'a>, Tally>);
 
 impl<'a> Lines<'a> {
     pub fn of(saved: &'a Saved, kernel: &Kernel) -> Self {
+        Self::within(saved, kernel, 0..u32::MAX)
+    }
+
+    /// Of some rows of its listing.
+    pub fn within(saved: &'a Saved, kernel: &Kernel, rows: Range<u32>) -> Self {
         let (listing, mut lines) = (&saved.listings[kernel.listing], BTreeMap::<_, Tally>::new());
-        for (row, tally) in &kernel.detail.rows {
+        for (row, tally) in kernel.detail.rows.iter().filter(|(row, _)| rows.contains(row)) {
             lines.entry(saved.place(listing, &listing.rows[*row as usize])).or_default().add(tally);
         }
         Self(lines)

@@ -2,6 +2,7 @@
 
 mod advice;
 mod bottleneck;
+mod draw;
 mod energy;
 mod estimates;
 mod findings;
@@ -14,6 +15,7 @@ use serde::Serialize;
 use warploom_timing::profile::Count::*;
 use warploom_timing::profile::{Part, State};
 
+pub(crate) use draw::{DrawAnalysis, Drawing, ShaderAnalysis, stage_name};
 pub(crate) use energy::Energy;
 pub(crate) use findings::{Basis, Finding};
 pub(crate) use lines::Place;
@@ -63,6 +65,9 @@ pub(crate) struct Analysis<'a> {
     pub tensor_peak_gflops: f64,
     pub dram_gbps: f64,
     pub energy: Option<Energy>,
+    /// If it is no kernel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draw: Option<DrawAnalysis<'a>>,
 }
 
 #[derive(Serialize)]
@@ -88,27 +93,34 @@ impl Saved {
     pub(crate) fn analysis<'a>(&'a self, kernel: &'a Kernel) -> Analysis<'a> {
         let all = self.whole(kernel);
         let facts = Facts { all, kernel, lines: Lines::of(self, kernel), occupancy: Occupancy::of(all) };
-        let (mut findings, nanoseconds) = (facts.findings(), all.nanoseconds());
+        let (drawing, nanoseconds) = (all.drawing(), all.nanoseconds());
+        let mut findings = if drawing.is_some() { Vec::new() } else { facts.findings() };
         for text in findings.iter_mut().flat_map(|it| [&mut it.cause, &mut it.evidence, &mut it.advice]) {
             *text = self.chip.in_own_terms(text);
         }
         let busy = ranked(kernel.sum.busy.iter().map(|(part, &cycles)| {
             (part, names::part_name(part).into(), ratio(cycles as f64, kernel.sum.cycles as f64).min(1.0))
         }));
-        let stalls = ranked(
-            kernel.sum.total.states.iter().map(|(state, _)| (state, state_name(state).into(), facts.share(&[state]))),
+        let name = if drawing.is_some() { names::shader_state_name } else { state_name };
+        let stalls =
+            ranked(kernel.sum.total.states.iter().map(|(state, _)| (state, name(state).into(), facts.share(&[state]))));
+        let mut hot_lines = ranked(
+            facts
+                .lines
+                .all()
+                .map(|(place, tally)| (place, place.to_string(), ratio(all.heat(tally), all.heat(&kernel.sum.total)))),
         );
-        let mut hot_lines =
-            ranked(facts.lines.all().map(|(place, tally)| {
-                (place, place.to_string(), ratio(tally.warp_cycles() as f64, all.warp_cycles()))
-            }));
         hot_lines.truncate(HOT_LINES);
         let rate = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
         let (sectors, passes) = (
             all.sum(&[GlobalLoadSectors, GlobalStoreSectors]),
             all.sum(&[SharedLoadWavefronts, SharedStoreWavefronts]),
         );
-        let (bottleneck, remedy) = facts.bottleneck(&busy, &stalls, &findings);
+        let wait = stalls.iter().find(|stall| !matches!(stall.of, State::Selected | State::NotSelected));
+        let (bottleneck, remedy) = match drawing {
+            Some(drawing) => (drawing.bottleneck(wait.map_or("their turn", |wait| &wait.name)), None),
+            None => facts.bottleneck(&busy, &stalls, &findings),
+        };
         Analysis {
             kernel,
             name: &kernel.name,
@@ -131,7 +143,8 @@ impl Saved {
             tensor_peak_gflops: all.chip.peak_matrix_gflops()
                 * rate(all.count(MatrixFlops), all.count(MatrixHalfFlops)).unwrap_or(1.0),
             dram_gbps: ratio(all.sum(&[DramReadBytes, DramWriteBytes]), nanoseconds),
-            energy: Energy::of(all),
+            energy: Energy::of(all).filter(|_| drawing.is_none()),
+            draw: drawing.map(|drawing| self.draw_analysis(kernel, drawing)),
             occupancy: facts.occupancy,
         }
     }

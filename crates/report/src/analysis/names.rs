@@ -10,6 +10,7 @@ pub fn part_name(part: Part) -> &'static str {
         Part::Integer => "the integer pipes",
         Part::Special => "the special-function units",
         Part::Matrix => "the tensor cores",
+        Part::Attributes => "the attribute units",
         Part::Barriers => "the barrier units",
         Part::SharedMemory => "shared memory",
         Part::L1 => "the L1 cache",
@@ -33,6 +34,7 @@ pub fn is_compute(part: Part) -> bool {
             | Part::Integer
             | Part::Special
             | Part::Matrix
+            | Part::Attributes
             | Part::Barriers
             | Part::BlockScheduler
     )
@@ -59,5 +61,15 @@ pub fn state_name(state: State) -> &'static str {
         State::Sleeping => "the end of a sleep",
         State::Drain => "their last accesses",
         State::Misc => "printf or malloc",
+    }
+}
+
+/// The same for a graphics stage, which has no shared memory.
+pub fn shader_state_name(state: State) -> &'static str {
+    match state {
+        State::ShortScoreboard => "attributes or special functions",
+        State::LongScoreboard => "textures or buffers",
+        State::MioThrottle => "the attribute queue",
+        state => state_name(state),
     }
 }

@@ -16,7 +16,7 @@ function drawFindings({ analysis, savings }) {
     );
   });
   fill(byId("findings"), items);
-  byId("remedy").textContent = `${items.length ? "" : "No flaw costs it much."} ${analysis.remedy ?? ""}`;
+  byId("remedy").textContent = analysis.draw?.advice.join(" ") ?? `${items.length ? "" : "No flaw costs it much."} ${analysis.remedy ?? ""}`;
 }
 
 function choose(number) {
@@ -25,9 +25,13 @@ function choose(number) {
   byId("kernel").textContent = kernel.analysis.kernel;
   byId("heading").textContent = kernel.heading;
   terms(byId("figures"), kernel.rows.filter(([name]) => name !== "Bottleneck"));
-  drawShares("busy", kernel.analysis.busy, "of the launch's time", BLUE);
+  const { draw } = kernel.analysis;
+  document.querySelectorAll(".for-kernels").forEach((section) => (section.hidden = Boolean(draw)));
+  byId("code-section").hidden = draw?.shaders.length === 0;
+  drawShares("busy", draw?.stages ?? kernel.analysis.busy, "of the launch's time", BLUE);
   drawShares("stalls", kernel.analysis.stalls, `of the ${WARP}s' cycles`, HEAT);
-  [drawFindings, drawDiagram, drawRoofline, drawEnergy, drawOccupancy, drawCode, drawTimeline].forEach((draw) => draw(kernel));
+  const parts = [drawFindings, drawFrame, drawDiagram, drawEnergy, drawCode, ...(draw ? [] : [drawRoofline, drawOccupancy, drawTimeline])];
+  parts.forEach((part) => part(kernel));
   drawLaunches(number);
 }
 
@@ -40,11 +44,13 @@ function listKernels() {
     const name = element("button", { title: heading }, analysis.kernel);
     const isVariant = uses.get(analysis.kernel) > 1;
     const title = element("span", {}, name, isVariant ? element("span", { className: "muted" }, ` #${first}`) : "");
-    const texts = [title, analysis.launches, time, percent(share), analysis.findings[0]?.cause ?? ""];
+    const texts = [title, analysis.launches, time, percent(share), analysis.draw ? analysis.bottleneck : (analysis.findings[0]?.cause ?? "")];
     return element("tr", { onclick: () => choose(number) }, ...cells("td", texts));
   });
   fill(body, rows);
-  const heads = cells("th", ["Kernel", "Launches", "Time", "Share", "Top finding"]);
+  const hasDraws = profile.kernels.some(({ analysis }) => analysis.draw);
+  if (hasDraws) byId("kernels-title").textContent = profile.kernels.every(({ analysis }) => analysis.draw) ? "Draws" : "Kernels and draws";
+  const heads = cells("th", [hasDraws ? "Name" : "Kernel", "Launches", "Time", "Share", "Top finding"]);
   byId("kernels").append(element("thead", {}, element("tr", {}, ...heads)), body);
 }
 

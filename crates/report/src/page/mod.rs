@@ -8,15 +8,16 @@ use warploom_timing::profile::{SECTOR_BYTES, State, Tally};
 
 use crate::Saved;
 use crate::analysis::{Analysis, state_name};
-use crate::terminal::{heading, rows, saving, versus_rows};
+use crate::terminal::{heading, rows, saving, shader_row, versus_rows};
 use crate::words::{duration, ratio};
 
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
 const PLOTLY: &str = include_str!(concat!(env!("OUT_DIR"), "/plotly.html"));
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("common.js"),
     include_str!("diagram.js"),
+    include_str!("frame.js"),
     include_str!("charts.js"),
     include_str!("code.js"),
     include_str!("timeline.js"),
@@ -58,7 +59,9 @@ impl Saved {
                 "name": chip.name,
                 "product": chip.product,
                 "gpc_of_sm": Vec::from_iter((0..chip.sm_count).map(|sm| chip.gpc_of(sm))),
+                "sms_per_tpc": chip.sms_per_tpc,
                 "warp_width": chip.warp_width,
+                "rops": chip.graphics.as_ref().map(|graphics| graphics.rops),
                 "l2": (chip.memory.l2_bytes > 0).then(|| warploom_chip::in_largest_unit(chip.memory.l2_bytes)),
                 "memory": warploom_chip::in_largest_unit(chip.memory.global_bytes),
                 "fp32_gflops": chip.peak_fp32_gflops(),
@@ -72,6 +75,7 @@ impl Saved {
             "launches": Vec::from_iter(launches),
             "listings": Vec::from_iter(listings),
             "sources": self.sources.all(),
+            "pictures": Vec::from_iter(self.pictures.iter().map(|(_, picture)| picture)),
         })
     }
 
@@ -84,7 +88,7 @@ impl Saved {
             let stall = stall.filter(|&(_, &cycles)| cycles > 0).map(|(state, _)| state);
             json!([
                 row,
-                rounded(ratio(tally.warp_cycles() as f64, all.warp_cycles())),
+                rounded(ratio(all.heat(tally), all.heat(&kernel.sum.total))),
                 tally.counts[Instructions],
                 stall
             ])
@@ -92,25 +96,36 @@ impl Saved {
         let sms =
             kernel.sum.active_cycles.iter().map(|&cycles| rounded(ratio(cycles as f64, kernel.sum.cycles as f64)));
         let sectors = |count| all.count(count) * SECTOR_BYTES as f64;
+        let units = all.drawing().map(|it| {
+            let shares = |units: &[u64]| Vec::from_iter(units.iter().map(|&cycles| rounded(it.share(cycles))));
+            let [geometry, raster, rops] = [&it.draw.geometry_engines, &it.draw.raster_engines, &it.draw.rop_groups];
+            json!({"geometry": shares(geometry), "raster": shares(raster), "rops": shares(rops)})
+        });
+        let picture = kernel.sum.draw.as_ref().and_then(|draw| {
+            self.pictures.iter().position(|(process, it)| *process == kernel.first.0 && Some(it.number) == draw.picture)
+        });
+        let shaders = analysis.draw.iter().flat_map(|draw| &draw.shaders).map(shader_row);
         json!({
             "analysis": analysis,
             "heading": heading(self, kernel),
             "first": kernel.first.1,
             "time": duration(analysis.nanoseconds),
             "share": share,
-            "rows": rows(self, analysis, share),
+            "rows": Vec::from_iter(rows(self, analysis, share).into_iter().chain(shaders)),
+            "units": units,
+            "picture": picture,
             "savings": Vec::from_iter(analysis.findings.iter().map(|it| [it.at(), saving(it)])),
             "sms": Vec::from_iter(sms),
             "traffic": {
                 "l1": all.l1_sectors() * SECTOR_BYTES as f64,
                 "shared": all.sum(&[SharedLoadWavefronts, SharedStoreWavefronts, SharedAtomicWavefronts]),
                 "l2_read": sectors(CrossbarReadSectors),
-                "l2_written": sectors(CrossbarWriteSectors),
+                "l2_written": sectors(CrossbarWriteSectors) + sectors(ExportedSectors),
                 "dram_read": all.count(DramReadBytes),
                 "dram_written": all.count(DramWriteBytes),
                 "host": sectors(HostSectors),
             },
-            "curves": self.curves(analysis),
+            "curves": analysis.draw.is_none().then(|| self.curves(analysis)),
             "listing": kernel.listing,
             "heat": Vec::from_iter(heat),
             "warps": kernel.detail.warps,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use warploom_chip::Chip;
 use warploom_chip::cpu::Cpu;
 use warploom_timing::profile::Count::*;
-use warploom_timing::profile::{CpuTime, Detail, Listing, Moved, Profile, Resources, WhatIf};
+use warploom_timing::profile::{CpuTime, Detail, Drawn, Listing, Moved, Picture, Profile, Resources, Stage, WhatIf};
 
 use super::{Copy, Kernel, Record, Saved, Sources};
 use crate::Launch;
@@ -14,6 +14,8 @@ use crate::words::ratio;
 
 /// A further launch with the same blocks goes to the nearest of these.
 const MOST_VARIANTS: usize = 4;
+/// A program may give each of its draws a name. Past so many entries, new names no longer keep draws apart.
+const MOST_NAMED: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Origin {
@@ -24,8 +26,8 @@ pub struct Origin {
 
 /// How a launch behaves, in figures that are alike if they differ by less than 1.
 type Traits = [f64; 8];
-/// The symbol, the listing, the block and its resources.
-type Identity = (String, usize, [u32; 3], Resources);
+/// The symbol, the listing, the block and its resources; and a draw's target and limiting stage.
+type Identity = (String, usize, [u32; 3], Resources, Option<([u32; 3], Stage)>);
 
 pub struct Builder {
     saved: Saved,
@@ -38,8 +40,9 @@ pub struct Builder {
 impl Builder {
     /// Unless it keeps each launch, its memory does not grow with their number.
     pub fn new(command: Vec<String>, chip: Chip, cpu: Option<Cpu>, keeps_launches: bool) -> Self {
-        let (gaps, processes, kernels, launches, copies, listings, sources) = Default::default();
-        let saved = Saved { command, chip, cpu, gaps, processes, kernels, launches, copies, listings, sources };
+        let (gaps, processes, kernels, launches, copies, listings, sources, pictures) = Default::default();
+        let saved =
+            Saved { command, chip, cpu, gaps, processes, kernels, launches, copies, listings, sources, pictures };
         Self { saved, keeps_launches, listings: HashMap::new(), variants: HashMap::new() }
     }
 
@@ -60,10 +63,21 @@ impl Builder {
         self.saved.copies.push(Copy { origin, moved });
     }
 
+    /// It replaces one of the same number.
+    pub fn add_picture(&mut self, process: usize, picture: Picture) {
+        self.saved.pictures.retain(|(other, known)| (*other, known.number) != (process, picture.number));
+        self.saved.pictures.push((process, picture));
+    }
+
     pub fn add_launch(&mut self, origin: Origin, launch: Launch, listing: usize, detail: Detail) {
         let (profile, kernels, traits) = (launch.profile, &mut self.saved.kernels, traits(launch));
-        let variants =
-            self.variants.entry((profile.symbol.clone(), listing, profile.block, profile.resources)).or_default();
+        let of_draw = launch.drawing().map(|it| (it.draw.target, it.limiting_stage()));
+        let (mut name, mut identity) =
+            (launch.kernel, (profile.symbol.clone(), listing, profile.block, profile.resources, of_draw));
+        if of_draw.is_some() && kernels.len() >= MOST_NAMED && !self.variants.contains_key(&identity) {
+            (name, identity.0) = ("other draws", String::new());
+        }
+        let variants = self.variants.entry(identity).or_default();
         let distance = |other: &Traits| traits.iter().zip(other).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
         let nearest =
             variants.iter().map(|(kernel, other)| (*kernel, distance(other))).min_by(|a, b| a.1.total_cmp(&b.1));
@@ -75,7 +89,7 @@ impl Builder {
             None => {
                 variants.push((kernels.len(), traits));
                 kernels.push(Kernel {
-                    name: launch.kernel.into(),
+                    name: name.into(),
                     launches: 1,
                     first: (origin.process, launch.number),
                     range: (profile.cycles, profile.cycles),
@@ -99,6 +113,9 @@ impl Builder {
 }
 
 fn traits(launch: Launch) -> Traits {
+    if launch.drawing().is_some() {
+        return [(launch.profile.cycles as f64).log2() / 3.0; 8];
+    }
     let waste = |excess: &[_], all: &[_]| -(1.0 - ratio(launch.sum(excess), launch.sum(all)).min(0.99)).log2();
     let conflicts = [SharedLoadConflicts, SharedStoreConflicts, SharedAtomicConflicts];
     [
@@ -128,6 +145,7 @@ impl Kernel {
         sum.total.add(&profile.total);
         sum.active_cycles.iter_mut().zip(&profile.active_cycles).for_each(|(own, other)| *own += other);
         sum.busy.values_mut().zip(profile.busy.values()).for_each(|(own, other)| *own += other);
+        sum.draw.iter_mut().zip(&profile.draw).for_each(|(own, other)| add_draw(own, other));
         add_outcome(&mut sum.what_if, &profile.what_if, add_what_if);
         add_outcome(&mut sum.cpu, &profile.cpu, |own, other| CpuTime {
             one_core_ns: own.one_core_ns + other.one_core_ns,
@@ -139,6 +157,18 @@ impl Kernel {
         let mut rows = BTreeMap::from_iter(std::mem::take(&mut self.detail.rows));
         detail.rows.iter().for_each(|(row, tally)| rows.entry(*row).or_default().add(tally));
         self.detail = Detail { rows: rows.into_iter().collect(), warps: self.detail.warps.take().or(detail.warps) };
+    }
+}
+
+fn add_draw(sum: &mut Drawn, other: &Drawn) {
+    let add = |sums: &mut [u64], others: &[u64]| sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
+    add(sum.counts.as_mut_slice(), other.counts.as_slice());
+    add(sum.stages.as_mut_slice(), other.stages.as_slice());
+    add(&mut sum.geometry_engines, &other.geometry_engines);
+    add(&mut sum.raster_engines, &other.raster_engines);
+    add(&mut sum.rop_groups, &other.rop_groups);
+    for (sum, other) in sum.shaders.iter_mut().zip(&other.shaders) {
+        (sum.packets, sum.warp_cycles) = (sum.packets + other.packets, sum.warp_cycles + other.warp_cycles);
     }
 }
 

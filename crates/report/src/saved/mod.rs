@@ -7,7 +7,7 @@ mod sources;
 use serde::{Deserialize, Serialize};
 use warploom_chip::Chip;
 use warploom_chip::cpu::Cpu;
-use warploom_timing::profile::{Detail, Listing, Moved, Profile};
+use warploom_timing::profile::{Detail, Listing, Moved, Picture, Profile};
 
 pub use file::ReadError;
 pub use fold::{Builder, Origin};
@@ -33,6 +33,9 @@ pub struct Saved {
     pub(crate) copies: Vec<Copy>,
     pub(crate) listings: Vec<Listing>,
     pub(crate) sources: Sources,
+    /// Each with its process.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pictures: Vec<(usize, Picture)>,
 }
 
 /// Launches of one kernel that have the same blocks and behave alike.
@@ -75,13 +78,19 @@ impl Saved {
         self.launches.iter().map(|record| self.launch(record))
     }
 
+    /// Or clears, or resolves.
+    pub fn has_draws(&self) -> bool {
+        self.kernels.iter().any(|kernel| kernel.sum.draw.is_some())
+    }
+
     /// The user's own files, of which it has lines.
     pub fn source_files(&self) -> impl Iterator<Item = &str> {
         self.sources.all().keys().map(String::as_str)
     }
 
     pub(crate) fn launch<'a>(&'a self, Record { origin, launch, kernel, profile }: &'a Record) -> Launch<'a> {
-        let (process, kernel) = (&self.processes[origin.process], &self.kernels[*kernel].name);
+        let name = if profile.draw.is_some() { &profile.symbol } else { &self.kernels[*kernel].name };
+        let (process, kernel) = (&self.processes[origin.process], name);
         Launch { process, number: *launch, kernel, profile, chip: &self.chip }
     }
 

@@ -1,8 +1,10 @@
 //! The report as text.
 
+mod draw;
 mod layout;
 mod rows;
 
+pub(crate) use draw::{shader_row, what};
 pub use layout::Layout;
 pub(crate) use layout::{BAD, BOLD, GOOD, Text};
 pub(crate) use rows::{heading, rows, saving, versus_rows};
@@ -10,12 +12,14 @@ pub(crate) use rows::{heading, rows, saving, versus_rows};
 use warploom_ir::Language;
 
 use crate::Saved;
-use crate::analysis::{Analysis, Basis, Place};
+use crate::analysis::{Analysis, Basis, Place, Share};
 use crate::words::{LONGEST_NAME, counted, duration, percent, printable, ratio, shortened};
 use layout::{DIM, NOTABLE};
 
 /// The others get a line each, unless they are asked for by name.
 const KERNELS_IN_FULL: usize = 12;
+/// Past so many, draws get no line.
+const DRAWS_IN_BRIEF: usize = 40;
 const HOT_LINES: usize = 3;
 const FINDINGS: usize = 3;
 
@@ -40,13 +44,20 @@ impl Saved {
         in_full.iter().for_each(|&place| self.describe(&shown[place], &mut text));
         if !brief.is_empty() {
             text.gap();
+            let what = if self.has_draws() { "launches" } else { "kernels" };
             text.paragraph(
                 BOLD,
-                "Shorter kernels, which `warploom report --kernel` shows in full from a saved profile",
+                &format!("Shorter {what}, which `warploom report --kernel` shows in full from a saved profile"),
             );
-            for analysis in brief.iter().map(|&place| &shown[place]) {
+            let (listed, rest): (Vec<_>, _) = (brief.iter().map(|&place| &shown[place]).enumerate())
+                .partition(|(rank, analysis)| *rank < DRAWS_IN_BRIEF || analysis.draw.is_none());
+            for (_, analysis) in listed {
                 let (name, launches) = (shortened(analysis.name, LONGEST_NAME), counted(analysis.launches, "launch"));
                 text.row(&duration(analysis.nanoseconds), &format!("{name}, {launches}. {}", analysis.bottleneck));
+            }
+            if !rest.is_empty() {
+                let draws = rest.iter().fold(0u64, |sum, (_, it)| sum.saturating_add(it.launches));
+                text.row(&duration(rest.iter().map(|(_, it)| it.nanoseconds).sum()), &counted(draws, "other draw"));
             }
         }
         if let Some(rows) = versus_rows(self) {
@@ -69,10 +80,18 @@ impl Saved {
         for (label, value) in rows(self, analysis, share) {
             text.styled_row(label, if label == "Bottleneck" { NOTABLE } else { Default::default() }, &value);
         }
-        for (place, line) in analysis.hot_lines.iter().take(HOT_LINES).filter(|line| line.share >= 0.05).enumerate() {
-            let value = format!("{:>4} {}  {}", percent(line.share), line.name, printable(line.of.text));
-            text.cut_row(if place == 0 { "Hot lines" } else { "" }, &value);
+        if let Some(draw) = &analysis.draw {
+            for shader in &draw.shaders {
+                let (label, value) = shader_row(shader);
+                text.row(label, &value);
+                hot_lines("", &shader.hot_lines, text);
+            }
+            if !draw.advice.is_empty() {
+                text.row("To go on", &draw.advice.join(" "));
+            }
+            return;
         }
+        hot_lines("Hot lines", &analysis.hot_lines, text);
         for (place, finding) in analysis.findings.iter().take(FINDINGS).enumerate() {
             let title = format!("{}{}: {}", finding.cause, finding.at(), saving(finding));
             text.styled_row(&format!("Finding {}", place + 1), NOTABLE, &title);
@@ -82,6 +101,13 @@ impl Saved {
             text.styled_row("Findings", GOOD, "none");
         }
         analysis.remedy.as_ref().inspect(|remedy| text.row("To go on", remedy));
+    }
+}
+
+fn hot_lines(label: &str, lines: &[Share<Place>], text: &mut Text) {
+    for (place, line) in lines.iter().take(HOT_LINES).filter(|line| line.share >= 0.05).enumerate() {
+        let value = format!("{:>4} {}  {}", percent(line.share), line.name, printable(line.of.text));
+        text.cut_row(if place == 0 { label } else { "" }, &value);
     }
 }
 
@@ -100,6 +126,10 @@ fn notes(shown: &[Analysis]) -> Vec<&'static str> {
         (
             shown.iter().any(|it| it.kernel.sum.timed_blocks.is_some()),
             "Sampled figures are extrapolated from the blocks and launches that were timed.",
+        ),
+        (
+            shown.iter().any(|it| it.draw.is_some() && it.kernel.sum.what_if.is_some()),
+            "--what-if does not apply to draws. To try another chip's rate, use --set.",
         ),
         (lacks_lines(Language::Ptx), "For source lines in place of PTX lines, compile with -lineinfo."),
         (lacks_lines(Language::Spirv), "For source lines in place of SPIR-V lines, compile with -g."),

@@ -3,12 +3,13 @@
 use warploom_timing::profile::Count::*;
 use warploom_timing::profile::{Part, State};
 
+use super::draw;
 use crate::Saved;
 use crate::analysis::{Analysis, Basis, Finding, Winner, is_compute};
 use crate::saved::Kernel;
 use crate::words::{counted, duration, energy, figure, percent, printable, ratio, size};
 
-type Rows = Vec<(&'static str, String)>;
+pub(super) type Rows = Vec<(&'static str, String)>;
 
 const STALLS: usize = 3;
 const UNITS_OF_ENERGY: usize = 3;
@@ -22,6 +23,9 @@ pub fn heading(saved: &Saved, kernel: &Kernel) -> String {
         String::new()
     };
     let more = if kernel.launches > 1 { format!(" and {} like it", kernel.launches - 1) } else { String::new() };
+    if let Some(own) = &kernel.sum.draw {
+        return format!("({}), {process}launch {}{more}", draw::what(own), kernel.first.1);
+    }
     let grids = if kernel.grids_differ { ", with several grids" } else { "" };
     let sampled = if kernel.sum.timed_blocks.is_some() { ", sampled" } else { "" };
     format!("<<<{grid}, {block}>>>, {process}launch {}{more}{grids}{sampled}", kernel.first.1)
@@ -45,7 +49,11 @@ pub fn rows(saved: &Saved, it: &Analysis, share: f64) -> Rows {
         time += &format!(" in {} of {each}", counted(kernel.launches, "launch"));
     }
     if saved.kernels.len() > 1 {
-        time += &format!(", {} of all kernels' time", percent(share));
+        let whose = if saved.has_draws() { "launches" } else { "kernels" };
+        time += &format!(", {} of all {whose}' time", percent(share));
+    }
+    if let Some((drawing, own)) = all.drawing().zip(it.draw.as_ref()) {
+        return [("Time", time)].into_iter().chain(draw::rows(drawing, it, own)).collect();
     }
     let busiest = |compute| {
         let part = it.busy.iter().find(|part| is_compute(part.of) == compute && part.of != Part::BlockScheduler);
@@ -175,6 +183,6 @@ pub fn versus_rows(saved: &Saved) -> Option<Rows> {
     ])
 }
 
-fn listed(items: impl Iterator<Item = String>) -> String {
+pub(super) fn listed(items: impl Iterator<Item = String>) -> String {
     Some(Vec::from_iter(items).join(", ")).filter(|text| !text.is_empty()).unwrap_or("none".into())
 }

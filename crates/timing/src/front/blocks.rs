@@ -61,7 +61,7 @@ impl Needs {
 
 /// What is in use on one SM.
 #[derive(Clone, Copy, Default)]
-struct Used {
+pub(crate) struct Used {
     blocks: u32,
     warps: u32,
     registers: u32,
@@ -72,7 +72,7 @@ struct Used {
 
 impl Used {
     /// With one more block, if there is room for it.
-    fn with(self, needs: &Needs, chip: &Chip) -> Option<Self> {
+    pub fn with(self, needs: &Needs, chip: &Chip) -> Option<Self> {
         let with = Self {
             blocks: self.blocks + 1,
             warps: self.warps + needs.warps,
@@ -87,6 +87,22 @@ impl Used {
             && with.shared_bytes <= with.carveout
             && chip.sm.barriers.is_none_or(|most| with.barriers <= most);
         fits.then_some(with)
+    }
+
+    pub fn free(&mut self, running: &mut Running, departure: Departure) {
+        self.warps -= departure.warps;
+        self.registers -= departure.warps * running.needs.registers_per_warp;
+        let Some(cluster) = departure.cluster else { return };
+        self.blocks -= 1;
+        self.shared_bytes -= running.needs.shared_bytes;
+        self.barriers -= running.needs.barriers;
+        running.resident_blocks -= 1;
+        running.finished_blocks += 1;
+        running.last_end = running.last_end.max(departure.at);
+        running.open_blocks[cluster as usize] -= 1;
+        if running.open_blocks[cluster as usize] == 0 {
+            running.grid.end_cluster(cluster);
+        }
     }
 }
 
@@ -163,29 +179,12 @@ impl BlockScheduler {
             if let Some((_, launch)) = self.opening.pop_if(|&mut (opens, _)| opens == at) {
                 self.open.push(launch);
             } else if let Some(Reverse(departure)) = self.departures.pop() {
-                self.free(&mut floor.launches[departure.launch.into()], departure);
+                self.used[departure.sm as usize].free(&mut floor.launches[departure.launch.into()], departure);
                 only = Some(departure.sm);
             }
             self.deal(floor, at, only)?;
         }
         Ok(())
-    }
-
-    fn free(&mut self, running: &mut Running, departure: Departure) {
-        let used = &mut self.used[departure.sm as usize];
-        used.warps -= departure.warps;
-        used.registers -= departure.warps * running.needs.registers_per_warp;
-        let Some(cluster) = departure.cluster else { return };
-        used.blocks -= 1;
-        used.shared_bytes -= running.needs.shared_bytes;
-        used.barriers -= running.needs.barriers;
-        running.resident_blocks -= 1;
-        running.finished_blocks += 1;
-        running.last_end = running.last_end.max(departure.at);
-        running.open_blocks[cluster as usize] -= 1;
-        if running.open_blocks[cluster as usize] == 0 {
-            running.grid.end_cluster(cluster);
-        }
     }
 
     /// A launch gets no block until the older ones have none left. `only` is the one SM that has gained room.
@@ -200,10 +199,7 @@ impl BlockScheduler {
                 if unstarted.is_none() {
                     running.grid.start_claimed(cluster, index, &sms).map_err(|fault| (launch, fault))?;
                 }
-                running.open_blocks.resize(running.open_blocks.len().max(cluster as usize + 1), 0);
-                running.open_blocks[cluster as usize] = running.blocks_per_cluster;
-                let first = running.resident_blocks + running.finished_blocks;
-                running.resident_blocks += u64::from(running.blocks_per_cluster);
+                let first = running.open(cluster);
                 for (rank, &sm) in (0..).zip(&sms) {
                     let dealt = self.dealer.start(at, Busy::of(floor.chip.cycles_in(timing.block_interval_ns)));
                     let at = floor.earliest.max(dealt + u64::from(timing.block_latency_cycles));

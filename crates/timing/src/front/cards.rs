@@ -5,7 +5,7 @@ use std::time::Duration;
 use warploom_chip::Chip;
 
 use super::{Advance, Simulator, Wishes, Work};
-use crate::profile::Progress;
+use crate::profile::{Picture, Progress};
 use crate::sm::NEVER;
 
 /// [`Simulators::advance`] returns after so many of the cards' turns.
@@ -16,7 +16,9 @@ pub struct Simulators(Vec<Simulator>);
 
 impl Simulators {
     pub fn new(chip: &Chip, count: u32, wishes: &Wishes) -> Self {
-        Self((0..count).map(|_| Simulator::new(chip.clone(), wishes.clone())).collect())
+        let mut cards = Vec::from_iter((0..count).map(|_| Simulator::new(chip.clone(), wishes.clone())));
+        (0..).zip(&mut cards).for_each(|(number, card)| card.hardware.graphics.frames.card = number);
+        Self(cards)
     }
 
     pub fn now(&self) -> u64 {
@@ -50,6 +52,10 @@ impl Simulators {
 
     pub fn stuck_for(&mut self) -> Option<Duration> {
         self.0.iter_mut().filter(|card| !card.is_idle()).map(Simulator::stuck_for).min().flatten()
+    }
+
+    pub fn take_pictures(&mut self, is_last: bool) -> Vec<Picture> {
+        self.0.iter_mut().flat_map(|card| card.take_pictures(is_last)).collect()
     }
 
     pub fn give_up(&mut self) {

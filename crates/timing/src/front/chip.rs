@@ -1,7 +1,6 @@
 //! The SMs, the memory system and the block scheduler, which take turns in each window of cycles.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use slab::Slab;
@@ -12,9 +11,9 @@ use warploom_engine::{Fault, FaultKind};
 use super::blocks::{BlockScheduler, Floor, gpcs};
 use super::exchange::Exchange;
 use super::launch::Wanted;
-use super::{Ideal, Launch, Running, Transfer};
-use crate::Program;
+use super::{Ideal, Launch, Programs, Route, Running, Transfer};
 use crate::address::Region;
+use crate::graphics::{Graphics, Pass};
 use crate::memory::MemorySystem;
 use crate::profile::Tally;
 use crate::section::{Section, Setting};
@@ -23,8 +22,6 @@ use crate::team::{Desk, Team};
 
 /// A longer window would be as exact for memory, but would delay what blocks of a cluster tell each other.
 const LONGEST_WINDOW: u64 = 256;
-/// The caches are taken to hold the code of no more than so many earlier kernels.
-const REMEMBERED_PROGRAMS: usize = 256;
 
 /// Launches stay on one thread while more than one part in so many of all work has been undone.
 const WORK_PER_WASTE: u64 = 16;
@@ -37,9 +34,9 @@ pub(super) struct Hardware {
     pub now: u64,
     /// Nothing that an SM does can be felt in another sooner than this.
     window: u64,
-    windows: u64,
+    pub windows: u64,
     /// The SMs that the calling thread runs.
-    home: Section,
+    pub home: Section,
     shared_out: Option<SharedOut>,
     /// Something else may be using memory, so that a launch cannot be undone.
     pub has_company: bool,
@@ -48,11 +45,11 @@ pub(super) struct Hardware {
     pub memory: MemorySystem,
     exchange: Exchange,
     blocks: BlockScheduler,
-    arrivals: Vec<(u32, Arrival)>,
-    /// Those that have been launched, each with its logical address.
-    programs: Vec<(Weak<Program>, u64)>,
-    placed_programs: u64,
-    serial: u64,
+    pub arrivals: Vec<(u32, Arrival)>,
+    pub programs: Programs,
+    /// While there is one, the launches are its shaders.
+    pub pass: Option<Box<Pass>>,
+    pub graphics: Graphics,
 }
 
 /// A launch that runs on several host threads, with what would start it again.
@@ -87,9 +84,9 @@ impl Hardware {
             exchange: Exchange::new(window),
             blocks: BlockScheduler::new(&chip),
             arrivals: Vec::new(),
-            programs: Vec::new(),
-            placed_programs: 0,
-            serial: 0,
+            programs: Programs::default(),
+            pass: None,
+            graphics: Graphics::default(),
             chip,
             ideal,
         }
@@ -100,8 +97,19 @@ impl Hardware {
         self.home.scratch.issued + self.windows
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.launches.is_empty() && self.pass.is_none()
+    }
+
     pub fn is_full(&self) -> bool {
-        self.launches.len() >= self.chip.timing.launch.max_kernels as usize
+        self.pass.is_some() || self.launches.len() >= self.chip.timing.launch.max_kernels as usize
+    }
+
+    /// What a copy writes is not compressed.
+    pub fn note_transfer(&mut self, transfer: &Transfer) {
+        if let Some(offset) = transfer.device_offset.filter(|_| transfer.route != Route::ToHost) {
+            self.graphics.overwrite(&mut self.memory, &self.home.scratch.surfaces, offset, transfer.bytes);
+        }
     }
 
     pub fn warm(&mut self, transfer: &Transfer) {
@@ -151,12 +159,15 @@ impl Hardware {
         if cold {
             self.home.reset();
             self.memory.reset(at);
-            (self.now, self.programs, self.placed_programs) = (at, Vec::new(), 0);
+            self.programs.forget();
+            self.now = at;
+        }
+        if launch.program.writes_images() {
+            self.memory.l2.dram.tags.forget(0..u64::MAX);
         }
         self.home.scratch.translator = Default::default();
-        self.serial += 1;
-        let code = self.place(&launch.program);
-        let running = Running::new(&self.chip, self.ideal, launch, wanted, [id, self.serial, at, code])?;
+        let (serial, code) = self.programs.start(&launch.program);
+        let running = Running::new(&self.chip, self.ideal, launch, wanted, [id, serial, at, code])?;
         if let Some(message) = self.blocks.refusal(&running) {
             return Err(Fault { kind: FaultKind::Trap, message });
         }
@@ -164,27 +175,20 @@ impl Hardware {
         Ok(self.launches.insert(running))
     }
 
-    /// The logical address of a program's code.
-    fn place(&mut self, program: &Arc<Program>) -> u64 {
-        let known = self.programs.iter().find(|(other, _)| other.as_ptr() == Arc::as_ptr(program));
-        known.map(|&(_, address)| address).unwrap_or_else(|| {
-            let address = Region::Code.piece(self.placed_programs);
-            self.placed_programs += 1;
-            self.programs.insert(0, (Arc::downgrade(program), address));
-            self.programs.truncate(REMEMBERED_PROGRAMS);
-            address
-        })
-    }
-
     /// The first cycle in which anything happens.
     pub fn next_window(&self) -> u64 {
         let others = self.shared_out.as_ref().map_or(NEVER, |shared_out| shared_out.next_cycle);
-        self.home.next_cycle().min(others).min(self.blocks.next_cycle()).max(self.now)
+        let dealers = self.pass.as_ref().map_or(self.blocks.next_cycle(), |pass| pass.next_cycle());
+        self.home.next_cycle().min(others).min(dealers).max(self.now)
+    }
+
+    pub fn open_window(&mut self, start: u64, most_cycles: u64) {
+        (self.now, self.windows) = (start + self.window.min(most_cycles), self.windows + 1);
+        self.home.open_window(self.now);
     }
 
     pub fn run_window(&mut self, start: u64) -> Outcome {
-        (self.now, self.windows) = (start + self.window, self.windows + 1);
-        self.home.open_window(self.now);
+        self.open_window(start, LONGEST_WINDOW);
         let Some(mut shared_out) = self.shared_out.take() else { return self.run_alone(start) };
         match self.run_with(&shared_out.team, start) {
             Some(next_cycle) => shared_out.next_cycle = next_cycle,
@@ -195,6 +199,14 @@ impl Hardware {
     }
 
     fn run_alone(&mut self, start: u64) -> Outcome {
+        self.run_sms(start)?;
+        self.deal(&Tally::default)?;
+        self.arrivals.drain(..).for_each(|(sm, arrival)| self.home.expect(sm, arrival));
+        Ok(())
+    }
+
+    /// On the calling thread, with the memory system's answers.
+    pub fn run_sms(&mut self, start: u64) -> Outcome {
         let setting = &mut Setting { chip: &self.chip, ideal: self.ideal, launches: &mut self.launches, end: self.now };
         while self.home.next_sm().is_some() {
             self.home.run_next_sm(setting, None)?;
@@ -209,8 +221,6 @@ impl Hardware {
                 self.home.release_cluster(setting, sm, launch, cluster)?;
             }
         }
-        self.deal(&Tally::default)?;
-        self.arrivals.drain(..).for_each(|(sm, arrival)| self.home.expect(sm, arrival));
         Ok(())
     }
 
@@ -263,7 +273,7 @@ impl Hardware {
         let key = team.undo();
         let (mut launches, wasted) = (std::mem::take(&mut self.launches), self.wasted + self.work() - work_before);
         let meter = launches.remove(key).meter.map(|meter| Box::new(meter.restarted()));
-        *self = Self { launches, wasted, windows: work_before, ..Self::new(self.chip.clone(), self.ideal) };
+        *self = Self { launches, wasted, windows: work_before, ..self.renewed() };
         self.start_on_one_thread(id, at, launch, true, wanted).map_err(|fault| (key as u16, fault))?;
         self.launches[key].meter = meter;
         while let window = self.next_window()
@@ -294,7 +304,16 @@ impl Hardware {
 
     /// Empties the chip, and gives the launches that were on it.
     pub fn abandon(&mut self) -> Vec<Running> {
-        let old = std::mem::replace(self, Self { now: self.now, ..Self::new(self.chip.clone(), self.ideal) });
-        old.launches.into_iter().map(|(_, running)| running).collect()
+        let new = Self { now: self.now, ..self.renewed() };
+        std::mem::replace(self, new).launches.into_iter().map(|(_, running)| running).collect()
+    }
+
+    /// An idle chip, which takes over what this one knows of images.
+    fn renewed(&mut self) -> Self {
+        let mut new = Self::new(self.chip.clone(), self.ideal);
+        std::mem::swap(&mut new.graphics, &mut self.graphics);
+        std::mem::swap(&mut new.home.scratch.surfaces, &mut self.home.scratch.surfaces);
+        std::mem::swap(&mut new.memory.l2.dram.tags, &mut self.memory.l2.dram.tags);
+        new
     }
 }

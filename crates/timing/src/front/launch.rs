@@ -52,7 +52,7 @@ impl Launch {
 
 /// What is kept of a launch beyond its counts.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Wanted {
+pub(crate) struct Wanted {
     /// At most so many.
     pub blocks: usize,
     pub warps: bool,
@@ -68,8 +68,12 @@ pub(crate) struct Running {
     pub needs: Needs,
     /// Counts launches.
     pub serial: u64,
+    /// If it is a shader, the number of its pass of draws.
+    pub pass: Option<u64>,
     /// Logical addresses.
     pub code: Range<u64>,
+    /// The SMs have been sent its lines of code before this one, and have them by this cycle.
+    pub sent_code: (u64, u64),
     /// What each thread is known to need, spills first.
     pub local_bytes: u64,
     /// For each SM.
@@ -89,9 +93,9 @@ pub(crate) struct Running {
     /// For each resident cluster, how many of its blocks have not ended.
     pub(super) open_blocks: Vec<u32>,
     pub(super) resident_blocks: u64,
-    pub(super) finished_blocks: u64,
+    pub finished_blocks: u64,
     /// Of a block or a store.
-    pub(super) last_end: u64,
+    pub last_end: u64,
     next_look: u64,
     most_stays: usize,
     listed: Arc<Listed>,
@@ -101,7 +105,7 @@ pub(crate) struct Running {
 
 impl Running {
     /// `code` is the logical address of its program.
-    pub(super) fn new(
+    pub fn new(
         chip: &Chip,
         ideal: Ideal,
         launch: Launch,
@@ -128,7 +132,9 @@ impl Running {
             tallies: vec![Tally::default(); program.instructions.len().max(1)],
             needs,
             serial,
+            pass: None,
             code: code..code + code_bytes,
+            sent_code: (0, 0),
             local_bytes: u64::from(program.spill_bytes + kernel.local_bytes).next_multiple_of(4),
             active_cycles: vec![0; chip.sm_count as usize],
             load: Load::default(),
@@ -199,6 +205,21 @@ impl Running {
         (number, place)
     }
 
+    /// Counts a cluster's blocks as resident, and gives the first one's place in the order of dealing.
+    pub(super) fn open(&mut self, cluster: u32) -> u64 {
+        self.open_blocks.resize(self.open_blocks.len().max(cluster as usize + 1), 0);
+        self.open_blocks[cluster as usize] = self.blocks_per_cluster;
+        let first = self.resident_blocks + self.finished_blocks;
+        self.resident_blocks += u64::from(self.blocks_per_cluster);
+        first
+    }
+
+    /// For a shader, whose blocks may be any of its grid. Gives the next one's number, and its place in the order of dealing.
+    pub fn claim_packet(&mut self) -> (u32, u64) {
+        let (cluster, _) = self.grid.claim_cluster();
+        (cluster, self.open(cluster))
+    }
+
     fn reading(&self, now: u64, l2: &L2, mut total: Tally) -> Reading {
         let backlog = self.last_end.saturating_sub(now);
         total.add(&Tally::sum_of(&self.tallies));
@@ -251,7 +272,8 @@ impl Running {
     /// `None` for a launch that only waits for room, and so is as stuck as the others.
     pub(super) fn stuck_for(&mut self, now: u64) -> Option<Option<Duration>> {
         if !self.has_blocks() {
-            return (now <= self.opens || self.grid.unstarted_clusters() == 0).then_some(None);
+            let may_move = now <= self.opens || self.grid.unstarted_clusters() == 0;
+            return (self.pass.is_none() && may_move).then_some(None);
         }
         Some(self.look_for_spinning(now))
     }
@@ -269,7 +291,7 @@ impl Running {
         self.last_end + chip.cycles_in(chip.timing.launch.end_ns) as u64
     }
 
-    pub(super) fn finish(mut self, chip: &Chip, end: u64) -> Result<Box<Timed>, Fault> {
+    pub fn finish(mut self, chip: &Chip, end: u64) -> Result<Box<Timed>, Fault> {
         self.grid.finish(None)?;
         let start = self.profile.start;
         let mut profile = Profile { cycles: end - start, active_cycles: self.active_cycles, ..self.profile };

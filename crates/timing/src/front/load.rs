@@ -48,7 +48,10 @@ impl Load {
         let (timing, sms) = (&chip.timing, f64::from(chip.sm_count));
         let mut units = self.accesses;
         for (instruction, tally) in program.instructions.iter().zip(tallies) {
-            if matches!(instruction.action, Action::Compute | Action::Barrier | Action::Product(_)) {
+            if matches!(
+                instruction.action,
+                Action::Compute | Action::Barrier | Action::Product(_) | Action::Attribute(_)
+            ) {
                 let unit = &mut units[instruction.cost.unit as usize];
                 *unit = unit.plus(instruction.cost.busy.times(tally.counts[Count::Instructions]));
             }
@@ -62,10 +65,6 @@ impl Load {
             (shared, l1) = if shared > l1 { (shared + l1, l1) } else { (shared, shared + l1) };
         }
 
-        let count = |count| profile.total.counts[count] as f64;
-        let bytes = |sectors| count(sectors) * SECTOR_BYTES as f64;
-        let (links, l2, dram) = (&timing.interconnect, &timing.l2, &timing.dram);
-        let (read, written) = (bytes(Count::CrossbarReadSectors), bytes(Count::CrossbarWriteSectors));
         let turns = profile.total.states[State::Selected] as f64;
         let cycles = enum_map! {
             Part::Issue => turns * f64::from(timing.issue.interval_cycles) / f64::from(timing.issue.schedulers) / sms,
@@ -74,32 +73,47 @@ impl Load {
             Part::Integer => most([Unit::Logic, Unit::Multiply, Unit::Uniform].map(unit)),
             Part::Special => unit(Unit::Special),
             Part::Matrix => unit(Unit::Matrix),
+            Part::Attributes => most([Unit::Import, Unit::Export].map(unit)),
             Part::Barriers => unit(Unit::Barrier),
             Part::SharedMemory => shared,
             Part::L1 => l1,
             Part::Texture => unit(Unit::Texture),
             Part::Constants => unit(Unit::Constant),
-            Part::Crossbar => most([
-                count(Count::CrossbarRequests) * links.request_cycles / sms,
-                read / links.sm_read_per_cycle / sms,
-                written / links.sm_write_per_cycle / sms,
-                read.max(written) / links.gpc_per_cycle / f64::from(chip.gpc_count),
-            ]),
-            Part::L2 => most([
-                count(Count::L2Requests) * l2.request_cycles / f64::from(l2.slices),
-                bytes(Count::L2Sectors) / l2.slice_per_cycle / f64::from(l2.slices),
-                bytes(Count::FarSectors) / l2.far_per_cycle / f64::from(l2.partitions),
-            ]),
             Part::Atomics => most(self.updates_by_line.iter().copied()),
-            Part::Dram => chip.cycles_in(most([
-                (count(Count::DramReadBytes) + count(Count::DramWriteBytes)) / chip.peak_gigabytes_per_second(),
-                count(Count::DramActivations) * dram.activate_ns / f64::from(dram.channels),
-            ])),
-            Part::Pcie => chip.cycles_in(bytes(Count::HostSectors) / timing.host.pcie_gbps),
+            Part::Crossbar | Part::L2 | Part::Dram | Part::Pcie => 0.0,
             Part::BlockScheduler => chip.cycles_in(profile.block_count() as f64 * timing.launch.block_interval_ns),
         };
-        cycles.map(|_, cycles: f64| cycles.round() as u64)
+        let mut cycles = cycles.map(|_, cycles: f64| cycles.round() as u64);
+        cycles.extend(memory_load(chip, &profile.total));
+        cycles
     }
+}
+
+/// For the parts beyond the SMs.
+pub(crate) fn memory_load(chip: &Chip, total: &Tally) -> [(Part, u64); 4] {
+    let (timing, sms) = (&chip.timing, f64::from(chip.sm_count));
+    let count = |count| total.counts[count] as f64;
+    let bytes = |sectors| count(sectors) * SECTOR_BYTES as f64;
+    let (links, l2, dram) = (&timing.interconnect, &timing.l2, &timing.dram);
+    let (read, written) = (bytes(Count::CrossbarReadSectors), bytes(Count::CrossbarWriteSectors));
+    let crossbar = most([
+        count(Count::CrossbarRequests) * links.request_cycles / sms,
+        read / links.sm_read_per_cycle / sms,
+        written / links.sm_write_per_cycle / sms,
+        read.max(written + bytes(Count::ExportedSectors)) / links.gpc_per_cycle / f64::from(chip.gpc_count),
+    ]);
+    let l2 = most([
+        count(Count::L2Requests) * l2.request_cycles / f64::from(l2.slices),
+        bytes(Count::L2Sectors) / l2.slice_per_cycle / f64::from(l2.slices),
+        bytes(Count::FarSectors) / l2.far_per_cycle / f64::from(l2.partitions),
+    ]);
+    let dram = chip.cycles_in(most([
+        (count(Count::DramReadBytes) + count(Count::DramWriteBytes)) / chip.peak_gigabytes_per_second(),
+        count(Count::DramActivations) * dram.activate_ns / f64::from(dram.channels),
+    ]));
+    let pcie = chip.cycles_in(bytes(Count::HostSectors) / timing.host.pcie_gbps);
+    [(Part::Crossbar, crossbar), (Part::L2, l2), (Part::Dram, dram), (Part::Pcie, pcie)]
+        .map(|(part, cycles)| (part, cycles.round() as u64))
 }
 
 fn most(values: impl IntoIterator<Item = f64>) -> f64 {

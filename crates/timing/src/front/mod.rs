@@ -1,13 +1,15 @@
-//! The chip's front end: it takes launches and copies, runs them side by side, and says when each has ended.
+//! The chip's front end: it takes launches, draws and copies, runs them side by side, and says when each has ended.
 
 mod blocks;
 mod cards;
 mod chip;
 mod copies;
+mod drawing;
 mod exchange;
 mod ideal;
 mod launch;
 mod load;
+mod programs;
 mod sampling;
 mod study;
 mod trial;
@@ -20,21 +22,24 @@ use warploom_chip::Chip;
 use warploom_engine::stepping::with_device_arithmetic;
 use warploom_engine::{Fault, FaultKind};
 
+pub(crate) use blocks::Used;
 pub use cards::Simulators;
 pub use copies::{Route, Transfer};
 pub(crate) use ideal::Ideal;
 pub use launch::Launch;
-pub(crate) use launch::Running;
+pub(crate) use launch::{Running, Wanted};
+pub(crate) use load::memory_load;
+pub(crate) use programs::Programs;
 pub use wishes::Wishes;
 
 use crate::address::Region;
 use crate::cpu::CpuModel;
+use crate::graphics::Drawing;
 use crate::profile::{Moved, Progress, Timed};
 use crate::sample::Meter;
 use crate::sm::NEVER;
 use chip::Hardware;
 use copies::CopyEngines;
-use launch::Wanted;
 use sampling::Sampling;
 use study::Study;
 pub(crate) use trial::signals_host;
@@ -46,6 +51,7 @@ const WORK_IN_A_CALL: u64 = 1 << 16;
 
 pub enum Work {
     Launch(Box<Launch>),
+    Drawing(Drawing),
     Transfer(Transfer),
     /// It only takes so many cycles.
     Delay(u64),
@@ -59,6 +65,8 @@ pub struct Finished {
 
 pub enum Ended {
     Launch(Box<Timed>),
+    /// Those of a pass in order, or a clear or a resolve.
+    Draws(Vec<Timed>),
     Transfer(Moved),
     /// A delay, or a launch that was cancelled.
     Other,
@@ -85,8 +93,8 @@ pub struct Simulator {
     study: Option<Study>,
     /// By the cycle at which each can start, and its id.
     queued: BTreeMap<(u64, u64), Work>,
-    /// Launches for which the chip has no place yet.
-    crowded_out: VecDeque<(u64, Box<Launch>)>,
+    /// Launches and draws for which the chip has no place yet.
+    crowded_out: VecDeque<(u64, Work)>,
     ending: BTreeMap<(u64, u64), Finished>,
     /// The cycle of the last end that was told.
     now: u64,
@@ -117,7 +125,7 @@ impl Simulator {
 
     /// How far it has simulated.
     pub fn now(&self) -> u64 {
-        if self.hardware.launches.is_empty() { self.now } else { self.now.max(self.hardware.now) }
+        if self.hardware.is_idle() { self.now } else { self.now.max(self.hardware.now) }
     }
 
     /// The first cycle in which it has anything to do. A study goes before all else.
@@ -128,7 +136,7 @@ impl Simulator {
     }
 
     fn is_idle(&self) -> bool {
-        self.hardware.launches.is_empty() && !self.has_other_work()
+        self.hardware.is_idle() && !self.has_other_work()
     }
 
     fn has_other_work(&self) -> bool {
@@ -180,9 +188,11 @@ impl Simulator {
 
     /// For each launch that is running, its id and how far it has come.
     pub fn progress(&self) -> impl Iterator<Item = (u64, Progress)> {
-        let running =
-            self.hardware.launches.iter().map(|(_, running)| (running.id, running.progress(self.hardware.now)));
-        self.study.iter().map(|study| (study.id, study.progress())).chain(running)
+        let Hardware { launches, pass, now, .. } = &self.hardware;
+        let kernels =
+            launches.iter().filter(|_| pass.is_none()).map(|(_, running)| (running.id, running.progress(*now)));
+        let draws = pass.iter().map(|pass| (pass.id, pass.progress(*now)));
+        self.study.iter().map(|study| (study.id, study.progress())).chain(kernels).chain(draws)
     }
 
     /// For how long, by the host's clock, all that the chip has to do has only spun in place.
@@ -194,8 +204,11 @@ impl Simulator {
     pub fn give_up(&mut self) {
         let stuck = self.hardware.launches.iter_mut().find(|(_, running)| running.has_blocks());
         if let Some((key, running)) = stuck {
-            let fault = running.grid.deadlock();
-            self.abort(key, Some(fault));
+            let fault = Some(running.grid.deadlock());
+            match self.hardware.pass.take() {
+                Some(pass) => self.abort_pass(pass, fault),
+                None => self.abort(key, fault),
+            }
         }
     }
 
@@ -204,6 +217,7 @@ impl Simulator {
         match work {
             Work::Delay(cycles) => self.end(id, at + cycles, Ok(Ended::Other)),
             Work::Transfer(transfer) => {
+                self.hardware.note_transfer(&transfer);
                 if !self.wishes.cold_caches {
                     self.hardware.warm(&transfer);
                 }
@@ -213,7 +227,9 @@ impl Simulator {
                 let moved = self.copies.run(at, &transfer);
                 self.end(id, moved.start + moved.cycles, Ok(Ended::Transfer(moved)));
             }
-            Work::Launch(launch) if self.hardware.is_full() => self.crowded_out.push_back((id, launch)),
+            Work::Drawing(drawing) if self.hardware.is_idle() => self.start_drawing(id, at, drawing),
+            Work::Drawing(_) => self.crowded_out.push_back((id, work)),
+            Work::Launch(_) if self.hardware.is_full() => self.crowded_out.push_back((id, work)),
             Work::Launch(launch) => {
                 let samples = self.wishes.sample && !self.wishes.repeats_launches();
                 let started = if samples {
@@ -246,6 +262,9 @@ impl Simulator {
     }
 
     fn run_window(&mut self, start: u64) {
+        if let Some(pass) = self.hardware.pass.take() {
+            return self.run_pass_window(pass, start);
+        }
         if let Err(failure) = self.hardware.run_window(start) {
             let (key, fault) = *failure;
             return self.abort(key.into(), Some(fault));
@@ -300,8 +319,8 @@ impl Simulator {
         self.end_sampling(id, &mut outcome);
         self.launches_end = self.launches_end.max(cycle);
         self.end(id, cycle, outcome);
-        if let Some((id, launch)) = self.crowded_out.pop_front() {
-            self.submit(id, cycle, Work::Launch(launch));
+        if let Some((id, work)) = self.crowded_out.pop_front() {
+            self.submit(id, cycle, work);
         }
     }
 

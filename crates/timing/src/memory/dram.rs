@@ -3,7 +3,7 @@
 use strength_reduce::StrengthReducedU64;
 use warploom_chip::Chip;
 
-use super::sector_time;
+use super::{Tags, sector_time};
 use crate::address::{LINE_BYTES, SECTOR_BYTES, Sectors, sector_count};
 use crate::cache::Spread;
 use crate::profile::{Count, Tally};
@@ -53,6 +53,7 @@ pub(crate) struct Dram {
     refresh_stagger: u64,
     /// The cycle from which refreshes are counted.
     origin: u64,
+    pub tags: Tags,
 }
 
 impl Dram {
@@ -81,6 +82,7 @@ impl Dram {
             refresh_interval: StrengthReducedU64::new(cycles(dram.refresh_interval_ns).max(1)),
             refresh_stagger: cycles(dram.refresh_interval_ns / f64::from(dram.banks)) + 1,
             origin: 0,
+            tags: Tags::default(),
         }
     }
 
@@ -100,6 +102,7 @@ impl Dram {
     /// The cycle in which the sectors reach the L2.
     pub fn read(&mut self, at: u64, line: u64, sectors: Sectors, tally: &mut Tally) -> u64 {
         tally.counts[Count::DramReadBytes] += u64::from(sector_count(sectors)) * SECTOR_BYTES;
+        self.tags.count(line, sectors, false, tally);
         let ((channel, bank, open), burst) = (self.open_row(at, line, tally), self.sector.times(sector_count(sectors)));
         let (channel, bank) = (&mut self.channels[channel], &mut self.banks[bank]);
         let done = channel.bus.serve(at, burst).max(open + burst.cycles());
@@ -112,6 +115,7 @@ impl Dram {
     pub fn write(&mut self, at: u64, line: u64, sectors: Sectors, tally: &mut Tally) -> u64 {
         let bytes = u64::from(sector_count(sectors)) * SECTOR_BYTES;
         tally.counts[Count::DramWriteBytes] += bytes;
+        self.tags.count(line, sectors, true, tally);
         let (channel, bank, open) = self.open_row(at, line, tally);
         let (channel, bank) = (&mut self.channels[channel], &mut self.banks[bank]);
         channel.written_bytes += bytes;

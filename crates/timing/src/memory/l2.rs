@@ -118,6 +118,23 @@ impl L2 {
         }
     }
 
+    pub fn place(&self, line: u64) -> Place {
+        self.layout.place(line)
+    }
+
+    /// A line as it is at home. It has no sectors if it is not there.
+    pub fn peek(&self, line: u64) -> Line {
+        let place = self.place(line);
+        let cache = &self.slices[self.slice(place.home.into(), place)].cache;
+        cache.as_ref().and_then(|cache| cache.peek(place.set, line)).unwrap_or_default()
+    }
+
+    pub fn discard(&mut self, line: u64, sectors: Sectors) {
+        let place = self.place(line);
+        let slice = self.slice(place.home.into(), place);
+        self.slices[slice].cache.iter_mut().for_each(|cache| cache.discard(place.set, line, sectors));
+    }
+
     /// The cycle in which it is done with a request from an SM of partition `near`.
     #[inline]
     pub fn serve(&mut self, near: usize, at: u64, request: &Request, place: Place, tally: &mut Tally) -> u64 {

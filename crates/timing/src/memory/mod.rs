@@ -7,15 +7,19 @@ mod atomics;
 mod dram;
 mod l2;
 mod layout;
+mod tags;
+mod tiled;
 
 use warploom_chip::Chip;
 
 use crate::address::{Region, SECTOR_BYTES, Sectors, sector_count};
 use crate::profile::{Count, Tally};
 use crate::server::{Busy, Server};
+use crate::tiles::tile_of;
 pub(crate) use dram::Dram;
 pub(crate) use l2::{Contents, L2, Turnover};
 pub(crate) use layout::{Layout, Place};
+pub(crate) use tags::{Tag, Tags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -156,6 +160,10 @@ impl MemorySystem {
             Purpose::Store => tally.counts[Count::L2WriteSectors] += count,
             Purpose::Fetch | Purpose::Atomic { .. } | Purpose::Fence => {}
         }
-        carried.max(self.l2.serve(partition, at, request, place, tally)) + self.latency
+        let served = match tile_of(line, 0) {
+            Some((tile, _)) => self.serve_tile(partition, at, tile, request, tally),
+            None => self.l2.serve(partition, at, request, place, tally),
+        };
+        carried.max(served) + self.latency
     }
 }

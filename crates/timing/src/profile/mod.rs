@@ -1,6 +1,7 @@
 //! What is learnt about one launch. Saved profiles hold these types, so their stored form may only gain optional parts.
 
 mod detail;
+mod draw;
 mod flaw;
 mod sparse;
 mod tally;
@@ -13,6 +14,7 @@ use warploom_chip::Chip;
 
 pub use crate::address::SECTOR_BYTES;
 pub use detail::{Detail, Listing, Row, Span, WarpTrace, Warps};
+pub use draw::{DrawKind, Drawn, Item, Picture, Shaded, Stage};
 pub use flaw::{Flaw, WhatIf};
 pub use tally::{Count, State, Tally};
 
@@ -56,6 +58,9 @@ pub struct Profile {
     pub what_if: Option<Result<WhatIf, String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cpu: Option<Result<CpuTime, String>>,
+    /// If it is no kernel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draw: Option<Box<Drawn>>,
 }
 
 impl Profile {
@@ -122,6 +127,16 @@ pub enum Part {
     Pcie,
     BlockScheduler,
     Matrix,
+    /// The way to and from a shader's inputs and outputs.
+    Attributes,
+}
+
+impl Part {
+    /// Whether it is a part of an SM, other than the texture units.
+    pub fn runs_shaders(self) -> bool {
+        use Part::*;
+        !matches!(self, Texture | Crossbar | L2 | Atomics | Dram | Pcie | BlockScheduler)
+    }
 }
 
 /// A block's place in the order of dealing, its SM, and its first and last cycle from the launch's start.
@@ -151,6 +166,7 @@ pub struct Moved {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     pub finished_blocks: u64,
+    /// None for draws, whose blocks are not known ahead.
     pub blocks: u64,
     pub cycles: u64,
     /// It has ended, and this is one of its trials.

@@ -154,4 +154,14 @@ pub enum Count {
     /// Of global memory, by the copy unit.
     BulkRequests,
     BulkSectors,
+    /// The rest are counted only for draws. What the texture units filter, each from up to four texels in memory.
+    FilteredTexels,
+    /// What goes from the GPCs to the ROPs.
+    ExportedSectors,
+    /// Bytes of tiles that are still dirty in the L2 when their pass ends.
+    DramOwedBytes,
+    /// Those of `DramWriteBytes` that an earlier pass owed.
+    DramPaidBytes,
+    /// What the tiles that were moved or are owed would have taken beyond that, if they were not compressed.
+    DramSavedBytes,
 }

@@ -20,6 +20,8 @@ pub(crate) enum Action {
     /// With the offset in the thread's spill area.
     Spill(Access, u32),
     Constant,
+    /// A shader's input or output, which stays on the chip.
+    Attribute(Access),
     Texture(Direction),
     /// An operation on a barrier object.
     Signal,
@@ -60,6 +62,8 @@ pub(crate) struct Access {
     pub bytes: u8,
     /// The L1 may answer it, if it goes to global memory.
     pub cached: bool,
+    /// Nothing writes what it loads.
+    pub read_only: bool,
     /// For an atomic: it adds integers, so the compiler can sum the lanes first when all have one address.
     pub sums: bool,
     pub float: bool,
@@ -77,6 +81,7 @@ impl Access {
             direction,
             bytes: bytes as u8,
             cached,
+            read_only: false,
             sums: false,
             float: false,
             merges: false,
@@ -129,10 +134,12 @@ impl Action {
         let (shared, keeps) = (&chip.timing.shared, chip.timing.l1.keeps);
         let atomic = if origin.results.is_empty() { Direction::Reduction } else { Direction::Atomic };
         let copies = |bulk| if bulk { Background::BulkCopies } else { Background::Copies };
+        let is_attribute = matches!(op, MemoryOp::Load(it) | MemoryOp::Store(it) if it.cache == CachePolicy::Packet);
         let (space, access) = match op {
             MemoryOp::Load(access) => {
                 let bytes = access.ty.bytes() * origin.results.len() as u32;
-                (access.space, Access::new(Direction::Load, bytes, is_cached(access, keeps)))
+                let load = Access::new(Direction::Load, bytes, is_cached(access, keeps));
+                (access.space, Access { read_only: access.cache == CachePolicy::ReadOnly, ..load })
             }
             MemoryOp::Store(access) => {
                 (access.space, Access::new(Direction::Store, access.ty.bytes() * (origin.args.len() as u32 - 1), false))
@@ -166,6 +173,7 @@ impl Action {
             MemoryOp::WaitCopies { bulk, pending } => return Self::Wait(copies(bulk), pending),
         };
         match space {
+            _ if is_attribute => Self::Attribute(access),
             Space::Shared | Space::Cluster => Self::Shared(access),
             Space::Constant | Space::Param => Self::Constant,
             Space::Generic | Space::Global | Space::Local => Self::Global(access),

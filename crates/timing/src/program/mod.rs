@@ -136,6 +136,10 @@ impl Program {
         self.registers
     }
 
+    pub(crate) fn writes_images(&self) -> bool {
+        self.instructions.iter().any(|it| matches!(it.action, Action::Texture(Direction::Store | Direction::Reduction)))
+    }
+
     fn push(&mut self, machine: &warploom_lower::Instruction, cost: Cost, action: Action, takes_step: bool) {
         self.instructions.push(Instruction {
             cost,

@@ -5,7 +5,7 @@ use warploom_chip::{Chip, Multiplier};
 use warploom_ir::Type;
 use warploom_lower::{Instruction, Kind};
 
-use super::{Action, Delay};
+use super::{Action, Delay, Direction};
 use crate::profile::{Count, State};
 use crate::server::Busy;
 
@@ -29,11 +29,17 @@ pub(crate) enum Unit {
     Global,
     Texture,
     Matrix,
+    /// A shader's inputs, and its outputs.
+    Import,
+    Export,
 }
 
-pub(crate) const UNITS: [Unit; 13] = {
+pub(crate) const UNITS: [Unit; 15] = {
     use Unit::*;
-    [Fp32, Fp64, Logic, Multiply, Special, Uniform, Control, Barrier, Constant, Shared, Global, Texture, Matrix]
+    [
+        Fp32, Fp64, Logic, Multiply, Special, Uniform, Control, Barrier, Constant, Shared, Global, Texture, Matrix,
+        Import, Export,
+    ]
 };
 
 impl Unit {
@@ -50,6 +56,7 @@ impl Unit {
     /// Whether one serves all of an SM's schedulers.
     pub fn is_pooled(self, chip: &Chip) -> bool {
         matches!(self, Self::Barrier | Self::Constant | Self::Shared | Self::Global | Self::Texture)
+            || matches!(self, Self::Import | Self::Export)
             || chip.timing.pipes.pooled.iter().any(|&pipe| Self::of(pipe) == self)
     }
 
@@ -57,7 +64,7 @@ impl Unit {
     pub fn throttle(self) -> State {
         match self {
             Self::Barrier => State::Barrier,
-            Self::Constant | Self::Shared => State::MioThrottle,
+            Self::Constant | Self::Shared | Self::Import | Self::Export => State::MioThrottle,
             Self::Global => State::LgThrottle,
             Self::Texture => State::TexThrottle,
             _ => State::MathPipeThrottle,
@@ -165,6 +172,15 @@ pub(super) fn cost(kind: Kind, action: Action, passes: u8, chip: &Chip) -> Cost 
             }
             Action::Global(_) | Action::Spill(..) => {
                 on(Unit::Global, addressers, timing.l1.latency_cycles, Delay::Long)
+            }
+            Action::Attribute(access) => {
+                let (unit, own) = match (access.direction, timing.graphics.as_ref().map(|it| &it.attributes)) {
+                    (Direction::Load, rates) => (Unit::Import, rates.map(|it| (it.read_lanes, it.latency_cycles))),
+                    (_, rates) => (Unit::Export, rates.map(|it| (it.written_lanes, it.latency_cycles))),
+                };
+                let (lanes, latency) = own.unwrap_or((addressers, timing.shared.latency_cycles));
+                let word = on(unit, lanes, latency, Delay::Short);
+                Cost { busy: word.busy.times(access.bytes.div_ceil(4)), ..word }
             }
             Action::Constant => queued(Unit::Constant, 1, timing.constant_cache.latency_cycles),
             Action::Texture(_) => on(Unit::Texture, sm.texture_units, timing.texture.latency_cycles, Delay::Long),

@@ -50,6 +50,9 @@ impl Fetcher {
     /// From the second level. Also says whether it had to be asked for.
     #[inline]
     fn line(&mut self, port: &mut Port, running: &mut Running, number: u64, cause: Cause) -> (Fill, bool) {
+        if (running.code.start / LINE_BYTES..running.sent_code.0).contains(&number) {
+            return (Fill::at(running.sent_code.1), false);
+        }
         let (line, _) = self.second_level.get(number);
         let missed = line.present() == 0;
         if missed {

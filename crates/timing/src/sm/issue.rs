@@ -96,7 +96,7 @@ impl Turn<'_> {
             stopped = warp.take_step(running, now)?;
         }
         let instruction = &running.program.instructions[address as usize];
-        let hold = if matches!(action, Action::Compute | Action::Branch | Action::Barrier) {
+        let hold = if matches!(action, Action::Compute | Action::Branch | Action::Barrier | Action::Attribute(_)) {
             self.sm.units.gate_mut(warp.scheduler.into(), cost.unit).occupy(now, cost.busy, 0);
             // An access that no lane makes has no result to wait for.
             let is_access = !matches!(instruction.action, Action::Compute) && lanes == 0;
@@ -158,6 +158,10 @@ impl Turn<'_> {
 
     #[inline(never)]
     fn act(&mut self, slot: usize, action: Action) -> Hold {
+        if matches!(action, Action::Global(access) if access.read_only && self.reads_uniform(slot)) {
+            self.load_uniform(slot);
+            return None;
+        }
         let (warp, now, timing) = (&mut self.sm.warps[slot], self.now, &self.chip.timing);
         match action {
             Action::Shuffle | Action::Signal => self.pass_through_banks(slot),
@@ -188,7 +192,7 @@ impl Turn<'_> {
             Action::Service => {
                 return Some((Fill::at(now + TRIPS_OF_A_SERVICE * u64::from(timing.l2.latency_cycles)), State::Misc));
             }
-            Action::Compute | Action::Branch | Action::Barrier => {}
+            Action::Compute | Action::Branch | Action::Barrier | Action::Attribute(_) => {}
         }
         None
     }

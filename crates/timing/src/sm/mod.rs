@@ -99,6 +99,8 @@ pub(crate) struct Sm {
     next_start: u64,
     blocks: Slab<Block>,
     presences: Vec<Presence>,
+    /// That of the last launch to arrive.
+    pass: Option<u64>,
     /// By slot. Consecutive slots belong to different schedulers.
     warps: Vec<Warp>,
     schedulers: Vec<Scheduler>,
@@ -137,6 +139,7 @@ impl Sm {
             next_start: 0,
             blocks: Slab::new(),
             presences: Vec::new(),
+            pass: None,
             warps: (0..slots * schedulers).map(|slot| Warp::new(slot % schedulers, slot / schedulers)).collect(),
             schedulers: (0..schedulers).map(|_| Scheduler::new(slots)).collect(),
             first_scheduler: 0,

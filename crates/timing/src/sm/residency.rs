@@ -71,6 +71,8 @@ impl Turn<'_> {
                     scoreboard,
                     paths,
                     tracer,
+                    // A shader's come down the pipeline with its draw.
+                    has_parameters: running.pass.is_some(),
                     footing: running.grid.footing(id),
                     ..vacant
                 };
@@ -82,13 +84,16 @@ impl Turn<'_> {
         slots.into_iter().try_for_each(|slot| self.resume(slot.into()))
     }
 
-    /// An SM's caches do not see stores from elsewhere, so it starts each launch with them empty.
+    /// An SM's caches do not see stores from elsewhere, so it starts each launch, or pass of draws, with them empty.
     fn note_arrival(&mut self, launch: u16) {
         let (running, presences) = (&self.launches[launch.into()], &mut self.sm.presences);
         let place = presences.iter().position(|presence| presence.launch == running.serial).unwrap_or_else(|| {
             presences.retain(|presence| presence.blocks > 0);
-            self.sm.fetcher.reset();
-            self.sm.data.start_launch(self.chip, presences.is_empty().then_some(running.needs.carveout));
+            if running.pass.is_none() || running.pass != self.sm.pass {
+                self.sm.pass = running.pass;
+                self.sm.fetcher.reset();
+                self.sm.data.start_launch(self.chip, presences.is_empty().then_some(running.needs.carveout));
+            }
             presences.push(Presence { launch: running.serial, blocks: 0, counted: 0 });
             presences.len() - 1
         });

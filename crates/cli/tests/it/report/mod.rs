@@ -1,6 +1,7 @@
 //! What is made of a profile: findings, saved files, the page, the trace, and the race against a CPU.
 
 mod browser;
+mod draws;
 mod findings;
 mod page;
 mod saved;

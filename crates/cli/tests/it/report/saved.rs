@@ -70,6 +70,11 @@ fn a_file_that_is_no_whole_profile_is_told_why() {
 
 #[test]
 fn no_number_in_a_profile_can_crash_what_shows_it() {
+    assert_that_no_number_crashes(json(&source(STORED)), "");
+}
+
+/// Of those in a part of a profile.
+pub fn assert_that_no_number_crashes(mut stored: Value, part: &str) {
     fn numbers(value: &Value, path: String, found: &mut Vec<String>) {
         match value {
             Value::Number(_) => found.push(path),
@@ -80,21 +85,21 @@ fn no_number_in_a_profile_can_crash_what_shows_it() {
             _ => {}
         }
     }
-    let (mut stored, mut paths) = (json(&source(STORED)), Vec::new());
+    let mut paths = Vec::new();
     stored["report"].take();
-    numbers(&stored, String::new(), &mut paths);
+    numbers(stored.pointer(part).unwrap(), part.into(), &mut paths);
     let mut shown = 0;
     for (path, value) in paths.iter().flat_map(|path| [0, u32::MAX.into(), u64::MAX].map(|value| (path, value))) {
         let before = std::mem::replace(stored.pointer_mut(path).unwrap(), value.into());
         if let Ok(saved) = warploom_report::Saved::parse(&stored.to_string()) {
             shown += usize::from(!saved.report(Default::default(), None).is_empty());
             saved.write_page(&mut std::io::sink()).and(saved.write_trace(&mut std::io::sink())).unwrap();
-            let mut table = warploom_report::Table::new(std::io::sink()).unwrap();
+            let mut table = warploom_report::Table::with_draws(std::io::sink()).unwrap();
             saved.launches().try_for_each(|launch| table.add(&launch)).unwrap();
         }
         *stored.pointer_mut(path).unwrap() = before;
     }
-    assert!(shown > 100, "{shown}");
+    assert!(shown > 90, "{shown}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod classics;
 mod counters;
+pub mod draws;
 mod presets;
 mod sampling;
 mod threads;

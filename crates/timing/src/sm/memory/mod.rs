@@ -19,6 +19,7 @@ use super::{Turn, Way};
 use crate::address::Translator;
 use crate::program::{Cost, Unit};
 use crate::server::Busy;
+use crate::tiles::Surfaces;
 use coalesce::Lines;
 
 /// Storage that all SMs use in turn.
@@ -27,6 +28,7 @@ pub(crate) struct Scratch {
     /// Counts all instructions.
     pub issued: u64,
     pub translator: Translator,
+    pub surfaces: Surfaces,
     pub(super) accesses: Accesses,
     pub(super) slots: Vec<usize>,
     lines: Lines,
