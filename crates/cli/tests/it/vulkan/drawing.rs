@@ -24,6 +24,7 @@ fn what_lavapipe_cannot_judge_has_its_known_results() {
 #[ignore = "needs Vulkan's packages"]
 fn wild_geometry_comes_to_an_end_within_its_scissor() {
     case("run", "expectations", "wild").finish().prints("ok\n");
+    case("profile --gpu gtx1080", "expectations", "wild").finish().exits(0).says("pipeline0");
 }
 
 #[test]

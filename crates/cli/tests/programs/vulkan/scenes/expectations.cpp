@@ -126,7 +126,7 @@ static void queries_of_views(Painter &gpu) {
 
 // A pipeline that discards its primitives still runs its vertices, and its other state is never looked at.
 static void only_vertices(Painter &gpu) {
-    Pass pass = strip(gpu);
+    Pass pass{.depth = strip(gpu).depth};
     VkVertexInputBindingDivisorDescriptionEXT shared_by_all{0, 0};
     VkPipelineVertexInputDivisorStateCreateInfoEXT divisors{
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_DIVISOR_STATE_CREATE_INFO_EXT, nullptr, 1, &shared_by_all};
@@ -155,7 +155,30 @@ static void only_vertices(Painter &gpu) {
         vkCmdDraw(commands, 3, 3, 0, 1);
     });
     EXPECT(Words(seen.as(), seen.as() + 4) == (Words{0, 21, 22, 23}));
-    EXPECT(gpu.download(pass.colours[0]) == Words(4, BLACK));
+    EXPECT(gpu.download<float>(pass.depth, VK_IMAGE_ASPECT_DEPTH_BIT) == Floats(4, 1));
+}
+
+// A pass with no attachments shades its whole area, here into a multisampled storage image.
+static void no_attachments(Painter &gpu) {
+    Pass like{.depth = {{4, 1}}};
+    Image stored = gpu.image({.width = 4, .height = 1, .samples = FOUR_SAMPLES, .usage = VK_IMAGE_USAGE_STORAGE_BIT});
+    Image resolved = gpu.image({4, 1});
+    Pipeline pipeline = gpu.pipeline(like, {.vertex = COVER,
+                                            .fragment = R"(
+        layout(binding = 0, rgba8) writeonly uniform image2DMS stored;
+        void main() {
+            ivec2 at = ivec2(gl_FragCoord.xy);
+            for (int i = 0; i < 4; i++) imageStore(stored, at, i, vec4(i <= at.x ? 0.8 : 0, 0, 0, 0));
+        })",
+                                            .types = {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}});
+    gpu.draw(like, [&](Commands commands) {
+        Painter::bind(commands, pipeline, gpu.set(pipeline, {stored.view})), cover(commands);
+    });
+    VkImageResolve all{stored.level(), {}, resolved.level(), {}, stored.extent()};
+    gpu.run([&](Commands commands) {
+        vkCmdResolveImage(commands, stored.handle, GENERAL, resolved.handle, GENERAL, 1, &all);
+    });
+    EXPECT(gpu.download(resolved) == (Words{51, 102, 153, 204}));
 }
 
 // Every mixture of awkward coordinates, in each kind of primitive, stays inside the scissor and comes to an end.
@@ -221,7 +244,8 @@ int main(int, char **argv) {
     if (argv[1] == std::string("wild"))
         wild_geometry(gpu), huge_triangle(gpu);
     else
-        for (auto run : {depth_bounds, depth_resolves, centroids, anisotropy, queries_of_views, only_vertices})
+        for (auto run :
+             {depth_bounds, depth_resolves, centroids, anisotropy, queries_of_views, only_vertices, no_attachments})
             run(gpu);
     if (failures == 0) std::puts("ok");
     return failures != 0;
