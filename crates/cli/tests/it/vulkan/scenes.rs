@@ -25,7 +25,7 @@ fn lavapipe() -> Command {
     command
 }
 
-/// The pictures stay in the target folder, to be looked at. Gives each with its name, and what was printed.
+/// The pictures stay in the target folder, to be looked at. Gives them, and what was printed.
 fn draw(command: &mut Command, folder: &str, names: &[&str]) -> (Vec<Picture>, String) {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scenes").join(folder);
     fs::create_dir_all(&folder).unwrap();
