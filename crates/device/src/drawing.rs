@@ -1,12 +1,13 @@
-//! A draw that is not timed: its stages' kernels are launched as the fixed-function stages ask for them.
+//! Draws that are not timed: their stages' kernels are launched as the fixed-function stages ask for them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use warploom_check::{Checker, Issue};
 use warploom_engine::memory::Memory;
 use warploom_engine::{Fault, Host};
 use warploom_raster::stage::{Invocation, Stage};
-use warploom_raster::{self as raster, Lanes, Packets, Shaders, Witness};
+use warploom_raster::{self as raster, Job, Lanes, Packets, Shaders, Witness};
 
 use crate::Draw;
 use crate::execute::Execution;
@@ -14,9 +15,13 @@ use crate::execute::Execution;
 /// The checker is told of so many fetches at a time.
 const HELD_FETCHES: usize = 1 << 12;
 
-pub(crate) fn carry_out(execution: &Execution, draw: &Draw) -> Result<(), Fault> {
+/// They may overlap.
+pub(crate) fn carry_out(execution: &Execution, draws: &[Arc<Draw>]) -> Result<(), Fault> {
     let device = execution.context.device();
-    raster::draw(&draw.pipeline(device)?, device.rooms(), &Drawing { execution, draw })
+    let prepared = draws.iter().map(|draw| Ok((draw.pipeline(device)?, Drawing { execution, draw })));
+    let prepared = prepared.collect::<Result<Vec<_>, Fault>>()?;
+    let jobs = prepared.iter().map(|(pipeline, shaders)| Job { pipeline, rooms: device.rooms(), shaders });
+    raster::draw(&Vec::from_iter(jobs))
 }
 
 struct Drawing<'a> {
@@ -33,10 +38,6 @@ impl Shaders for Drawing<'_> {
             Some((checks, issue)) => checks.launch(kernel, &request, host, issue),
             None => machine.launch_part(kernel.code(), &request, host, 0..count as u64, true),
         }
-    }
-
-    fn threads(&self) -> usize {
-        self.execution.context.device().machine().config.threads
     }
 
     fn is_cancelled(&self) -> bool {

@@ -50,7 +50,7 @@ impl Execution<'_> {
             Command::Wait(_) | Command::Hold(_) | Command::Claim(_) | Command::GiveUp(_) | Command::Nothing => {}
             _ if self.context.fault().is_some() => {}
             Command::Launch(launch) => self.launch(launch)?,
-            Command::Draw(draw) => drawing::carry_out(self, draw)?,
+            Command::Draw(draw) => drawing::carry_out(self, std::slice::from_ref(draw))?,
             Command::Sweep(sweep) => sweep.perform(device.memory())?,
             Command::Copy(transfer) => transfer.perform(device.memory()).map_err(memory_gone)?,
             Command::Fill(fill) => fill.perform(device.memory()).map_err(memory_gone)?,

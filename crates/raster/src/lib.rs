@@ -8,7 +8,7 @@
 //! 4. a [`Rasteriser`] for each [`Region`] of the screen, which makes [`Quad`]s and tests them early if it may;
 //! 5. [`Pipeline::retire`], which tests them late and blends them.
 //!
-//! [`draw`] takes a draw through them as fast as it can. A timing model does so at its own pace, with a [`Witness`].
+//! [`draw`] takes draws through them as fast as it can. A timing model does so at its own pace, with a [`Witness`].
 
 mod drive;
 mod each;
@@ -23,7 +23,7 @@ pub mod state;
 mod tessellation;
 mod witness;
 
-pub use drive::{Shaders, draw};
+pub use drive::{Job, Shaders, draw};
 pub use fragment::{QUADS_IN_A_PACKET, Quad, Rasteriser, Region, TILE_SIDE};
 pub use geometry::{Assembler, Batch, Primitives, SetupCounts};
 pub use lanes::Lanes;

@@ -166,6 +166,7 @@ impl Rasteriser {
 
     fn pack(&mut self, pipeline: &Pipeline, primitives: &Primitives, packet: &mut [u32], quads: &mut Vec<Quad>) {
         let (primitive, first) = (&primitives.all[self.taken - 1], quads.len());
+        quads.reserve(QUADS_IN_A_PACKET - first);
         while quads.len() < QUADS_IN_A_PACKET && !self.waiting.is_empty() {
             let found = &mut self.found[self.waiting.start % QUADS_IN_A_TILE];
             let mut quad = quad_of(primitive, *found);

@@ -18,7 +18,7 @@ pub(crate) struct Patches {
     /// As many as one packet of the control stage takes.
     pub in_a_batch: usize,
     /// Of each patch, as it enters the control stage and as it leaves.
-    pub vertices: [usize; 2],
+    vertices: [usize; 2],
     manner: Manner,
     /// Where inputs come from and go to, for the control and the evaluation stage.
     links: [Vec<(Place, Place)>; 2],
@@ -68,6 +68,11 @@ impl Pipeline {
     fn tessellation(&self, stage: Stage) -> (&Patches, &Layout) {
         let (patches, layout) = self.patches.as_ref().zip(self.layout(stage)).expect("the draw has patches");
         (patches, layout)
+    }
+
+    /// In the control stage.
+    pub fn lanes_for_a_patch(&self) -> usize {
+        self.tessellation(Stage::Control).0.vertices[1]
     }
 
     /// Fills the control stage's packet from a batch of patches, whose vertices have been shaded.

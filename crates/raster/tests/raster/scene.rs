@@ -149,12 +149,8 @@ impl Scene {
         };
         self.draw.source.attributes = vec![attribute(0), attribute(1)];
         let layouts = [Stage::Vertex, Stage::Fragment].map(|stage| Arc::new(self.layout(stage)));
-        draw(
-            &Pipeline::new(&self.machine, &self.draw, layouts).unwrap(),
-            &self.rooms,
-            &Idle(self.machine.config.threads),
-        )
-        .unwrap();
+        let pipeline = &Pipeline::new(&self.machine, &self.draw, layouts).unwrap();
+        draw(&[Job { pipeline, rooms: &self.rooms, shaders: &Idle }]).unwrap();
     }
 
     /// Each output has the row of an input, so the stages need do nothing.
@@ -185,15 +181,11 @@ impl Scene {
     }
 }
 
-struct Idle(usize);
+struct Idle;
 
 impl Shaders for Idle {
     fn shade(&self, _: Stage, _: &Packets, _: Lanes) -> Result<(), Fault> {
         Ok(())
-    }
-
-    fn threads(&self) -> usize {
-        self.0
     }
 
     fn is_cancelled(&self) -> bool {
