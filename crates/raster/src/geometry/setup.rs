@@ -160,7 +160,8 @@ impl Setter<'_> {
             let largest = corners.iter().map(|it| it.weights[Weight::Depth as usize].abs()).fold(0.0, f32::max);
             f32::from_bits(largest.to_bits() & f32::INFINITY.to_bits()) * f32::EPSILON
         } else {
-            1.0 / (u32::MAX >> (32 - depth.target.format.bits[0])) as f32
+            // One step could be lost in rounding.
+            0.5f32.powi(i32::from(depth.target.format.bits[0]) - 1)
         };
         match slope * bias.slope + step * bias.constant {
             sum if bias.clamp > 0.0 => sum.min(bias.clamp),
