@@ -17,16 +17,16 @@ struct Corner {
     at: [i32; 2],
     /// As `Weight` orders them.
     weights: [f32; 6],
-    /// That of the primitive's own vertex, if it is one.
-    lane: Option<u8>,
+    /// The primitive's own corners that have a share in it, a bit for each.
+    made_of: u8,
 }
 
 impl Corner {
     #[inline(always)]
-    fn new(vertex: Projected, [second, third]: [f32; 2], on_screen: [f32; 2], lane: Option<u8>) -> Self {
+    fn new(vertex: Projected, [second, third]: [f32; 2], on_screen: [f32; 2], made_of: u8) -> Self {
         let Projected { at, depth, inverse_w } = vertex;
         let weights = [depth, inverse_w, second * inverse_w, third * inverse_w, on_screen[0], on_screen[1]];
-        Self { at, weights, lane }
+        Self { at, weights, made_of }
     }
 }
 
@@ -84,16 +84,18 @@ impl Setter<'_> {
     fn primitive(&mut self, count: usize, vertices: [(u32, Projected); 3]) {
         let [first, second, third] = vertices.each(|(outcode, _)| outcode);
         let (any, all) = (first | second | third, first & second & third);
-        if all != 0 || any & planes::NOWHERE != 0 {
+        // A large point beyond a side may still reach in.
+        let beyond = if count == 1 { all & !planes::SIDES } else { all };
+        if beyond != 0 || any & planes::NOWHERE != 0 {
             return;
         }
-        let sides = if count == 3 { planes::GUARDS } else { planes::SIDES };
+        let sides = if count == 2 { planes::SIDES } else { planes::GUARDS };
         let crossed = any & (sides | planes::DEPTHS | planes::EYE | planes::CLIP_DISTANCES);
         if crossed != 0 {
             return self.clipped(count, crossed);
         }
         let shares = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
-        let corners = [0, 1, 2].each(|it| Corner::new(vertices[it].1, shares[it], shares[it], Some(self.lanes[it])));
+        let corners = [0, 1, 2].each(|it| Corner::new(vertices[it].1, shares[it], shares[it], 1 << it));
         match count {
             1 => self.point(&corners[0]),
             2 => self.line(&corners[0], &corners[1]),
@@ -110,9 +112,9 @@ impl Setter<'_> {
         let corner = |&mixture: &Mixture| {
             let position = [0, 1, 2, 3].each(|axis| mixed(mixture, positions.map(|position| position[axis])));
             let on_screen = [1, 2].each(|corner| (mixture[corner] * positions[corner][3] / position[3]) as f32);
-            let lane = mixture.iter().position(|&share| share == 1.0).map(|corner| lanes[corner]);
+            let made_of = (0..3).filter(|&corner| mixture[corner] != 0.0).map(|corner| 1 << corner).sum();
             let vertex = space.project(position.each(|it| it as f32));
-            Corner::new(vertex, [mixture[1] as f32, mixture[2] as f32], on_screen, lane)
+            Corner::new(vertex, [mixture[1] as f32, mixture[2] as f32], on_screen, made_of)
         };
         let is_sound = |corner: &Corner| corner.weights.iter().all(|it| it.is_finite()) && corner.weights[1] > 0.0;
         let corners: SmallVec<[_; 12]> = outline.iter().map(corner).filter(is_sound).collect();
@@ -144,7 +146,9 @@ impl Setter<'_> {
                 _ => {}
             }),
             Polygons::Edges => {
-                corners.iter().zip(corners.iter().cycle().skip(1)).for_each(|(from, to)| self.line(from, to))
+                // One that clipping has made runs through the triangle, and is not drawn.
+                let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+                edges.filter(|(from, to)| from.made_of | to.made_of != 0b111).for_each(|(from, to)| self.line(from, to))
             }
             Polygons::Corners => corners.iter().for_each(|corner| self.point(corner)),
         }
@@ -192,7 +196,10 @@ impl Setter<'_> {
     }
 
     fn point(&mut self, corner: &Corner) {
-        let Some(lane) = corner.lane else { return };
+        if !corner.made_of.is_power_of_two() {
+            return;
+        }
+        let lane = self.lanes[corner.made_of.ilog2() as usize];
         let given = self.pipeline.space.point_size.map(|it| f32::from_bits(row(self.packet, it)[usize::from(lane)]));
         let size = given.filter(|size| *size > 1.0).map_or(1.0, |size| size.min(LARGEST_POINT));
         let ([half, ..], [x, y]) = (snap(f32x4::splat(size / 2.0)), corner.at);

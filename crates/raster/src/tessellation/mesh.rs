@@ -156,7 +156,13 @@ impl Mesh {
         }
         for (u, v) in (deepest..rows - deepest).flat_map(|v| (deepest..columns - deepest).map(move |u| (u, v))) {
             let [low, right, high, left] = [at(u, v), at(u + 1, v), at(u + 1, v + 1), at(u, v + 1)];
-            self.corners.extend([low, right, high, low, high, left]);
+            // Direct3D fixes these diagonals, so chips have them.
+            let is_turned = columns > rows || 2 * v + 1 == rows;
+            self.corners.extend(if is_turned {
+                [left, low, right, left, right, high]
+            } else {
+                [low, right, high, low, high, left]
+            });
         }
     }
 

@@ -136,3 +136,22 @@ fn wild_geometry_covers_no_sample_more_often_than_it_has_edges() {
         assert!(scene.take().iter().all(|texel| texel[0] <= most), "{vertices:?}");
     }
 }
+
+#[test]
+fn a_point_reaches_in_from_beyond_a_side() {
+    let mut scene = Scene::new([4, 4], 4, 1);
+    scene.draw.source.topology = Topology::Points;
+    scene.draw(&[scene.at(4.2, 1.5, 1.0)]);
+    assert_eq!(scene.take().iter().position(|texel| texel[0] == 1.0), Some(16 + 4 + 3));
+}
+
+#[test]
+fn a_wireframe_lacks_the_edge_along_the_near_plane() {
+    let mut scene = Scene::new([16, 16], 1, 1);
+    scene.draw.setup.polygons = Polygons::Edges;
+    let mut vertices = [scene.at(0.5, 0.5, 1.0), scene.at(15.5, 0.5, 1.0), scene.at(8.0, 16.5, 1.0)];
+    vertices[2][0][2] = -0.5;
+    scene.draw(&vertices);
+    let lit = Vec::from_iter(scene.take().chunks(16).map(|row| row.iter().filter(|texel| texel[0] > 0.0).count()));
+    assert!(lit[0] >= 15 && lit[1..8].iter().all(|&it| (2..5).contains(&it)) && lit[8] <= 2 && lit[9] == 0, "{lit:?}");
+}

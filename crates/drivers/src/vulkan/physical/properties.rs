@@ -65,7 +65,9 @@ fn later(card: &Card, visitor: &mut impl Visitor) {
             max_per_set_descriptors: DESCRIPTORS,
             max_memory_allocation_size: chip.memory.global_bytes,
         },
-        PhysicalDevicePointClippingProperties {},
+        PhysicalDevicePointClippingProperties {
+            point_clipping_behavior: vk::PointClippingBehavior::USER_CLIP_PLANES_ONLY,
+        },
         PhysicalDeviceMultiviewProperties { max_multiview_view_count: u32::BITS, max_multiview_instance_index: u32::MAX },
         PhysicalDeviceProtectedMemoryProperties {},
     }
