@@ -44,6 +44,18 @@ impl Draw {
             .map_err(|fault| Fault { message: format!("cannot draw {}: {}", self.name, fault.message), ..fault })
     }
 
+    /// Whether one that comes right after it may start before it has ended, and still give the same picture.
+    pub(crate) fn may_overlap(&self, next: &Self) -> bool {
+        let is_plain = |draw: &Self| draw.shaders.iter().all(|shader| !shader.layout.has_side_effects);
+        is_plain(self) && is_plain(next) && self.targets().eq(next.targets())
+    }
+
+    fn targets(&self) -> impl Iterator<Item = Option<u64>> {
+        let tested = [self.state.depth.map(|it| it.target), self.state.stencil.map(|it| it.target)];
+        let colours = self.state.colours.iter().map(|colour| colour.map(|it| it.target));
+        tested.into_iter().chain(colours).map(|target| Some(target?.plane.address))
+    }
+
     /// That of a stage which its pipeline runs.
     pub(crate) fn shader(&self, stage: Stage) -> &Shader {
         self.shaders.iter().find(|shader| shader.layout.stage == stage).expect("the draw has the stage")

@@ -16,9 +16,9 @@ use crate::execute::Execution;
 const HELD_FETCHES: usize = 1 << 12;
 
 /// They may overlap.
-pub(crate) fn carry_out(execution: &Execution, draws: &[Arc<Draw>]) -> Result<(), Fault> {
+pub(crate) fn carry_out<'a>(execution: &Execution, draws: impl Iterator<Item = &'a Arc<Draw>>) -> Result<(), Fault> {
     let device = execution.context.device();
-    let prepared = draws.iter().map(|draw| Ok((draw.pipeline(device)?, Drawing { execution, draw })));
+    let prepared = draws.map(|draw| Ok((draw.pipeline(device)?, Drawing { execution, draw })));
     let prepared = prepared.collect::<Result<Vec<_>, Fault>>()?;
     let jobs = prepared.iter().map(|(pipeline, shaders)| Job { pipeline, rooms: device.rooms(), shaders });
     raster::draw(&Vec::from_iter(jobs))

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use warploom_check::Issue;
@@ -10,7 +11,7 @@ use warploom_engine::{self as engine, Fault, FaultKind, Host};
 
 use crate::checking::Checks;
 use crate::scheduler::Ticket;
-use crate::{Buffer, Command, Comparison, Context, Device, Launch, Word, drawing};
+use crate::{Buffer, Command, Comparison, Context, Device, Draw, Launch, Word, drawing};
 
 const AWAIT_POLL: Duration = Duration::from_micros(100);
 /// A cooperative grid finds its workspace through these environment registers, high half first.
@@ -23,6 +24,8 @@ pub(crate) struct Execution<'a> {
     pub ticket: Ticket,
     /// On a checked device.
     pub issue: Option<&'a Issue>,
+    /// The draws that follow a draw, and are carried out with it.
+    pub overlapping: Vec<Arc<Draw>>,
 }
 
 impl Execution<'_> {
@@ -50,7 +53,7 @@ impl Execution<'_> {
             Command::Wait(_) | Command::Hold(_) | Command::Claim(_) | Command::GiveUp(_) | Command::Nothing => {}
             _ if self.context.fault().is_some() => {}
             Command::Launch(launch) => self.launch(launch)?,
-            Command::Draw(draw) => drawing::carry_out(self, std::slice::from_ref(draw))?,
+            Command::Draw(draw) => drawing::carry_out(self, [draw].into_iter().chain(&self.overlapping))?,
             Command::Sweep(sweep) => sweep.perform(device.memory())?,
             Command::Copy(transfer) => transfer.perform(device.memory()).map_err(memory_gone)?,
             Command::Fill(fill) => fill.perform(device.memory()).map_err(memory_gone)?,

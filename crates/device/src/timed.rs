@@ -66,17 +66,6 @@ pub(crate) fn name_of(command: &Command) -> Option<&str> {
     }
 }
 
-/// Whether a draw that comes right after another may start before that has ended, and still give the same picture.
-pub(crate) fn may_overlap(one: &Draw, next: &Draw) -> bool {
-    fn targets(draw: &Draw) -> impl Iterator<Item = Option<u64>> {
-        let tested = [draw.state.depth.map(|it| it.target), draw.state.stencil.map(|it| it.target)];
-        let colours = draw.state.colours.iter().map(|colour| colour.map(|it| it.target));
-        tested.into_iter().chain(colours).map(|target| Some(target?.plane.address))
-    }
-    let is_plain = |draw: &Draw| draw.shaders.iter().all(|shader| !shader.layout.has_side_effects);
-    is_plain(one) && is_plain(next) && targets(one).eq(targets(next))
-}
-
 /// For one such command, or for draws that may overlap.
 pub(crate) fn timed_work(context: &Context, commands: &[Command]) -> Result<Work, Fault> {
     let device = context.device();

@@ -256,6 +256,7 @@ impl Scheduler {
         let work = state.tasks.unfinished.get_mut(&ticket).and_then(|task| task.work.take());
         let (context, command) = work.expect("a ready task has not started");
         let issue = state.tasks.unfinished[&ticket].issue.clone();
+        let overlapping = state.tasks.take_overlapping(ticket, &command);
         // A host function may tell the program's threads how far its stream has come.
         state
             .tell_host(issue.as_ref().filter(|_| matches!(command, Command::Call(_))).map(|issue| issue.clock.clone()));
@@ -269,7 +270,7 @@ impl Scheduler {
         state.running.push(Running { ticket, started, last_spin: None, only_moves_bytes: command.only_moves_bytes() });
         self.keep_watched(state);
         MutexGuard::unlocked(state, move || {
-            Execution { context: &context, ticket, issue: issue.as_deref() }.run(command, time)
+            Execution { context: &context, ticket, issue: issue.as_deref(), overlapping }.run(command, time)
         });
         state.running.retain(|task| task.ticket != ticket);
         // On a timeline, whoever waits has to go on simulating.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,7 +10,7 @@ use warploom_check::Issue;
 
 use super::precedence::Precedence;
 use super::timeline::Timeline;
-use crate::{Batch, Command, Context};
+use crate::{Batch, Command, Context, Draw};
 
 /// A stream's submitter may be ahead of it by between one and two times this many commands.
 const STRIDE: u32 = 4096;
@@ -58,6 +59,9 @@ impl Lane {
         Lane { rank: Rank::Gate, stream: 0, ..self }..=Lane { rank: last, stream: u64::MAX, ..self }
     }
 }
+
+/// Enough draws to keep all threads busy, and few enough to stay in the host's cache.
+const MOST_OVERLAPPING: usize = 256;
 
 pub(super) struct Task {
     /// Taken when it starts.
@@ -201,6 +205,23 @@ impl Tasks {
         let task = &self.unfinished[&ticket];
         let is_next = |next: &Task| next.lane == task.lane && next.blockers == 1 && !next.in_batch;
         task.followers.iter().copied().find(|follower| is_next(&self.unfinished[follower]))
+    }
+
+    /// Takes the draws that may overlap with a task's, and leaves their tasks nothing to do. A checker or a timeline
+    /// needs each by itself.
+    pub fn take_overlapping(&mut self, mut ticket: Ticket, command: &Command) -> Vec<Arc<Draw>> {
+        let mut taken = Vec::new();
+        let (Command::Draw(first), None, None) = (command, &self.timeline, &self.precedence) else { return taken };
+        while taken.len() < MOST_OVERLAPPING
+            && let Some(next) = self.next_in_line(ticket)
+            && let Some((_, command)) = self.unfinished.get_mut(&next).and_then(|task| task.work.as_mut())
+            && let Command::Draw(draw) = command
+            && first.may_overlap(draw)
+        {
+            taken.push(Arc::clone(draw));
+            (*command, ticket) = (Command::Nothing, next);
+        }
+        taken
     }
 
     /// Makes ready all that only the timeline holds up.

@@ -15,7 +15,7 @@ use warploom_timing::{Advance, Ended, Finished, Simulators, Work};
 
 use super::tasks::{Rank, Task, Tasks};
 use super::{Locked, Scheduler, State, Ticket};
-use crate::timed::{may_overlap, name_of, timed_work, work_of};
+use crate::timed::{name_of, timed_work, work_of};
 use crate::{Cards, Command, Context, Profiling};
 
 /// A host that could be watching memory, or waiting for a host function, is taken to do so after this long without a call.
@@ -154,7 +154,7 @@ impl Tasks {
         let next = |&ticket: &Ticket| {
             let (one, next) = (draw(ticket)?, self.next_in_line(ticket)?);
             let is_known = self.unfinished[&next].cycle <= self.unfinished[&first].cycle;
-            (is_known && may_overlap(one, draw(next)?)).then_some(next)
+            (is_known && one.may_overlap(draw(next)?)).then_some(next)
         };
         std::iter::successors(Some(first), next).take(LONGEST_PASS).skip(1).collect()
     }
