@@ -21,6 +21,8 @@ pub struct Neighbours<'a> {
     pub wanted: &'a [Word],
     /// Of each patch that comes in. For the evaluation stage, [`tessellation`] says what the control stage gives.
     pub patch_vertices: u32,
+    /// Of each patch that leaves the control stage, for when only the evaluation stage says.
+    pub output_vertices: u32,
     /// Of each pixel.
     pub samples: u32,
 }
@@ -36,13 +38,13 @@ pub struct StageShader {
 
 pub fn stage_shader(binary: &Binary, options: &Options, neighbours: &Neighbours) -> Result<StageShader> {
     let Options { entry, constants, lanes, bounds, save_source, .. } = *options;
-    let Neighbours { stage, wanted, patch_vertices, samples } = *neighbours;
+    let Neighbours { stage, wanted, patch_vertices, output_vertices, samples } = *neighbours;
     let (outline, emitter, block) = (Outline::new(binary)?, Emitter::default(), [PACKET_LANES, 1, 1]);
     let entry = entry_point(&outline, entry, stage)?;
     let tessellation = modes(&outline, entry)?;
     let (patches, output_vertices) = match stage {
         Stage::Control => {
-            let vertices = tessellation.output_vertices.unwrap_or(patch_vertices).clamp(1, PACKET_LANES);
+            let vertices = tessellation.output_vertices.unwrap_or(output_vertices).clamp(1, PACKET_LANES);
             (MOST_PATCHES.min(PACKET_LANES / vertices), vertices)
         }
         Stage::Evaluation => (MOST_PATCHES, 0),

@@ -27,7 +27,11 @@ fn translate(words: &[u32], stage: Stage, wanted: &[Slot]) -> Result<StageShader
     let options = Options { entry: "main", constants: &[], lanes: 32, bounds, has_base_group: false, save_source };
     let word = |&slot| Word { slot, place: Place::Row(1), interpolation: Interpolation::Flat };
     let wanted = &Vec::from_iter(wanted.iter().map(word));
-    stage_shader(&Binary::parse(words)?, &options, &Neighbours { stage, wanted, patch_vertices: 3, samples: 4 })
+    stage_shader(
+        &Binary::parse(words)?,
+        &options,
+        &Neighbours { stage, wanted, patch_vertices: 3, output_vertices: 5, samples: 4 },
+    )
 }
 
 fn vertex(declarations: &str, code: &str, wanted: &[Slot]) -> StageShader {
@@ -95,6 +99,12 @@ fn an_unused_input_still_turns_sample_shading_on() {
         used,
         [Word { slot: USER[1], place: Place::Row(1), interpolation: Interpolation::Linear(Where::Sample) }]
     );
+}
+
+#[test]
+fn a_control_stage_may_leave_its_vertices_to_the_next() {
+    let patches = |mode| translate(&module(1, mode, ""), Stage::Control, &[]).unwrap().layout.patches;
+    assert_eq!([patches(""), patches("ExecutionMode %main 26 32"), patches("ExecutionMode %main 26 1")], [12, 2, 16]);
 }
 
 #[test]

@@ -124,11 +124,11 @@ const std::map<std::string, Case> cases = {
         void test() {
             ivec2 own = ivec2(gl_FragCoord.xy);
             EXPECT(!helperInvocationEXT());
-            if (own.x % 2 == 0) demote;
+            if (own.x % 2 == 0 || own.y >= 8) demote;
             atomicAdd(count, 1);
             if (helperInvocationEXT()) count = 1000000;
             EXPECT(dFdxFine(float(helperInvocationEXT())) == -1);
-        })", .shaded = PIXELS / 2, .counted = PIXELS / 2}},
+        })", .shaded = PIXELS / 4, .counted = PIXELS / 4}},
     {"helpers", {.vertex = COVER + R"(
         void main() { gl_Position = vec4(vec2(-1) + uv(gl_VertexIndex) * 2.05, 0, 1); })", .fragment = R"(
         layout(binding = 0) buffer Count { uint count; };

@@ -106,7 +106,9 @@ impl Description {
             (_, Some(Topology::Patches { vertices, .. })) => vertices,
             _ => 0,
         };
-        let neighbours = Neighbours { stage: which, wanted, patch_vertices, samples: self.fixed.sampling.samples };
+        let output_vertices = if which == Which::Control { self.control_vertices()? } else { 0 };
+        let neighbours =
+            Neighbours { stage: which, wanted, patch_vertices, output_vertices, samples: self.fixed.sampling.samples };
         kernel::translate(&self.device, stage, false, |options| {
             let shader = warploom_spirv::stage_shader(&stage.binary, options, &neighbours);
             shader.map_err(|error| format!("the {} shader: {error}", word_for(which)))

@@ -213,8 +213,8 @@ fn blend(image: &Prepared, [upper, lower]: [[__m256i; 2]; 2], x: __m256i, y: __m
             let is_curved = image.fields[index].is_some_and(|field| field.kind == ChannelKind::Srgb);
             let (curve, shift) = (texel::FROM_SRGB.as_ptr(), _mm_cvtsi32_si128(8 * index as i32));
             let decode = |texels| match _mm256_and_si256(_mm256_srl_epi32(texels, shift), splat(255)) {
-                // SAFETY: the curve has a word for each code.
                 codes if is_curved => {
+                    // SAFETY: the curve has a word for each code.
                     _mm256_castsi256_ps(unsafe { gather(curve.cast(), _mm256_slli_epi32::<2>(codes)) })
                 }
                 codes => _mm256_div_ps(_mm256_cvtepi32_ps(codes), _mm256_set1_ps(255.0)),

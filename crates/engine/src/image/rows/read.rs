@@ -47,8 +47,8 @@ impl Field {
             }
             ChannelKind::Srgb => {
                 let table = &*texel::FROM_SRGB;
-                // SAFETY: it is a reference. Volatile keeps the compiler from using gather instructions, which are slower.
                 row(|lane| {
+                    // SAFETY: it is a reference. Volatile keeps the compiler from using gather instructions, which are slower.
                     unsafe { (&raw const table[self.code(words[lane]) as u8 as usize]).read_volatile() }.to_bits()
                 })
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use warploom_ir::op::Geometry;
+use warploom_ir::op::{Geometry, Level};
 
 use super::*;
 use crate::execute::each;

@@ -1,11 +1,12 @@
 //! Helper lanes, and fragments that are discarded.
 
 use rspirv::spirv::Op;
-use warploom_ir::op::{Access, Comparison, MemoryOp, Op as IrOp};
+use warploom_ir::op::{Access, Comparison, IntOp, MemoryOp, Op as IrOp, Special};
 use warploom_ir::stage::{Interpolation, Slot, Stage};
 use warploom_ir::{Class, Flow, Space, Type, Value};
 
 use crate::binary::Instruction;
+use crate::emit::edge;
 use crate::error::{OrInvalid, Result, require};
 use crate::translate::Translator;
 use crate::translate::pointer::Pointer;
@@ -85,6 +86,14 @@ impl Translator<'_> {
         let (e, fragment) = (self.e, &mut self.packet()?.fragment);
         fragment.demotes = true;
         fragment.helper.inspect(|&helper| _ = e.op(IrOp::Memory(MemoryOp::Store(FLAG)), &[helper, e.word(1)], &[]));
+        // A quad that is demoted as one has nothing left to help.
+        let (team, (spent, _), (helping, _)) = (self.team(), e.block(&[]), e.block(&[]));
+        let first = e.int_by(IntOp::And, Type::U32, e.special(Special::LaneId), !3);
+        let quad = e.int_by(IntOp::And, team.ty, e.int(IntOp::ShiftRight, team.ty, &[team.members, first]), 15);
+        e.branch(e.compare_to(Comparison::Eq, team.ty, quad, 15), edge(spent, &[]), edge(helping, &[]));
+        e.switch_to(spent);
+        self.kill()?;
+        e.switch_to(helping);
         Ok(())
     }
 }
