@@ -5,7 +5,7 @@ use std::fmt;
 use warploom_timing::profile::Progress;
 
 use crate::Launch;
-use crate::analysis::stage_name;
+use crate::analysis::{Limit, stage_name};
 use crate::terminal::what;
 use crate::words::{LONGEST_NAME, duration, printable, shortened, size};
 
@@ -20,8 +20,10 @@ impl fmt::Display for Launch<'_> {
             None => write!(f, " <<<{}, {}>>> ", size(profile.grid), size(profile.block))?,
         }
         write!(f, "{} cycles, {} on {}", profile.cycles, duration(self.nanoseconds()), chip.name)?;
-        if let Some(drawing) = self.drawing() {
-            write!(f, ", most for {}", stage_name(drawing.limiting_stage()))?;
+        match self.drawing().map(|drawing| drawing.limit()) {
+            Some(Limit::Busy(stage, _) | Limit::Waiting(stage, _)) => write!(f, ", bound by {}", stage_name(stage))?,
+            Some(Limit::Latency(stage, _)) => write!(f, ", bound by latency, then by {}", stage_name(stage))?,
+            None => {}
         }
         match profile.timed_blocks {
             None => Ok(()),

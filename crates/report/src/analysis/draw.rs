@@ -58,7 +58,7 @@ pub(crate) fn stage_name(stage: Stage) -> &'static str {
         Stage::FragmentShading => "fragment shading",
         Stage::Texturing => "the texture units",
         Stage::Rops => "the ROPs",
-        Stage::L2 => "the L2 cache",
+        Stage::L2 => "the L2 and the interconnect",
         Stage::Dram => "DRAM",
         Stage::Pcie => "PCIe",
     }

@@ -15,7 +15,7 @@ use serde::Serialize;
 use warploom_timing::profile::Count::*;
 use warploom_timing::profile::{Part, State};
 
-pub(crate) use draw::{DrawAnalysis, Drawing, ShaderAnalysis, stage_name};
+pub(crate) use draw::{DrawAnalysis, Drawing, Limit, ShaderAnalysis, stage_name};
 pub(crate) use energy::Energy;
 pub(crate) use findings::{Basis, Finding};
 pub(crate) use lines::Place;

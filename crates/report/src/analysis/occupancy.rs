@@ -59,7 +59,7 @@ impl Occupancy {
             Limiter::Registers => Cap::Registers,
             Limiter::SharedMemory => Cap::SharedMemory,
         };
-        let achieved = launch.percent_of_peak(launch.warp_cycles(), chip.sm.max_warps) / 100.0;
+        let achieved = launch.percent_of_peak(launch.warp_cycles(), chip.sm.max_warps).min(100.0) / 100.0;
         Self { achieved, theoretical: launch.occupancy(), blocks_per_sm, capped_by, waves: launch.waves(), needs }
     }
 

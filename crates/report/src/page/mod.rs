@@ -1,5 +1,6 @@
 //! One page that needs nothing else. It carries the profile as JSON, and its scripts draw one kernel at a time.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
@@ -8,6 +9,7 @@ use warploom_timing::profile::{SECTOR_BYTES, State, Tally};
 
 use crate::Saved;
 use crate::analysis::{Analysis, state_name};
+use crate::saved::Kernel;
 use crate::terminal::{heading, rows, saving, shader_row, versus_rows};
 use crate::words::{duration, ratio};
 
@@ -51,6 +53,8 @@ impl Saved {
         });
         let launches =
             self.launches.iter().map(|it| json!([it.kernel, it.launch, self.nanoseconds(it.profile.cycles)]));
+        let pictures =
+            BTreeSet::from_iter(self.kernels.iter().filter_map(|kernel| self.picture_of(kernel))).into_iter();
         json!({
             "command": self.command.join(" "),
             "gaps": self.gaps,
@@ -75,8 +79,14 @@ impl Saved {
             "launches": Vec::from_iter(launches),
             "listings": Vec::from_iter(listings),
             "sources": self.sources.all(),
-            "pictures": Vec::from_iter(self.pictures.iter().map(|(_, picture)| picture)),
+            "pictures": serde_json::Map::from_iter(pictures.map(|place| (place.to_string(), json!(self.pictures[place].1)))),
         })
+    }
+
+    /// The place of the one that its first draw went into.
+    fn picture_of(&self, kernel: &Kernel) -> Option<usize> {
+        let wanted = (kernel.first.0, kernel.sum.draw.as_ref()?.picture?);
+        self.pictures.iter().position(|(process, picture)| (*process, picture.number) == wanted)
     }
 
     fn kernel_data(&self, analysis: &Analysis) -> Value {
@@ -101,9 +111,6 @@ impl Saved {
             let [geometry, raster, rops] = [&it.draw.geometry_engines, &it.draw.raster_engines, &it.draw.rop_groups];
             json!({"geometry": shares(geometry), "raster": shares(raster), "rops": shares(rops)})
         });
-        let picture = kernel.sum.draw.as_ref().and_then(|draw| {
-            self.pictures.iter().position(|(process, it)| *process == kernel.first.0 && Some(it.number) == draw.picture)
-        });
         let shaders = analysis.draw.iter().flat_map(|draw| &draw.shaders).map(shader_row);
         json!({
             "analysis": analysis,
@@ -113,7 +120,7 @@ impl Saved {
             "share": share,
             "rows": Vec::from_iter(rows(self, analysis, share).into_iter().chain(shaders)),
             "units": units,
-            "picture": picture,
+            "picture": self.picture_of(kernel),
             "savings": Vec::from_iter(analysis.findings.iter().map(|it| [it.at(), saving(it)])),
             "sms": Vec::from_iter(sms),
             "traffic": {

@@ -12,7 +12,7 @@ use super::geometry::Geometry;
 use super::job::Job;
 use super::raster::Engine;
 use super::rops::Rops;
-use super::summary::Unsummed;
+use super::summary::{Unsummed, fit};
 use super::{Draw, Site, rates};
 use crate::profile::{Progress, Timed};
 use crate::sm::Departure;
@@ -147,6 +147,8 @@ impl Pass {
             *start += timed.profile.cycles;
             Some(timed)
         });
-        (end, profiles.collect())
+        let mut profiles = Vec::from_iter(profiles);
+        fit(&mut profiles, self.start..end);
+        (end, profiles)
     }
 }

@@ -1,5 +1,6 @@
 //! Makes one profile of a draw's shaders and its other units.
 
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use enum_map::{EnumMap, enum_map};
@@ -127,7 +128,6 @@ impl Unsummed {
 
         (profile.start, profile.cycles) =
             (start, stages.values().copied().fold(end.saturating_sub(start).max(1), u64::max));
-        profile.active_cycles.iter_mut().for_each(|active| *active = profile.cycles.min(*active));
         let packets: u64 = shaded.iter().map(|shader| shader.packets).sum();
         profile.grid = [packets.clamp(1, u32::MAX.into()) as u32, 1, 1];
         profile.draw = Some(Box::new(Drawn {
@@ -142,6 +142,21 @@ impl Unsummed {
             picture,
         }));
         Timed { profile, detail, listing }
+    }
+}
+
+/// Draws that were given more time than they had alone take it from those before them that have some to spare.
+pub(super) fn fit(draws: &mut [Timed], pass: Range<u64>) {
+    let mut excess = draws.iter().map(|it| it.profile.cycles).sum::<u64>().saturating_sub(pass.end - pass.start);
+    for Timed { profile, .. } in draws.iter_mut().rev() {
+        let least = profile.draw.iter().flat_map(|draw| draw.stages.values()).fold(1, |most, &it| it.max(most));
+        let spared = (profile.cycles - least).min(excess);
+        (profile.cycles, excess) = (profile.cycles - spared, excess - spared);
+    }
+    let mut start = pass.start;
+    for Timed { profile, .. } in draws {
+        (profile.start, start) = (start, start + profile.cycles);
+        profile.active_cycles.iter_mut().for_each(|active| *active = profile.cycles.min(*active));
     }
 }
 

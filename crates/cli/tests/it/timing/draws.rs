@@ -144,6 +144,9 @@ fn small_draws_overlap_unless_barriers_part_them() {
         [0, 1].map(|it| Profiled::new("", &format!("{SMALL} shape=scattered count=400 draws=200 barriers={it}")));
     assert_within(free.cycles() / 200.0, 64.0..=120.0, "a draw's cycles");
     assert!(parted.cycles() > 4.0 * free.cycles());
+    let saved: Value = serde_json::from_str(&free.saved).unwrap();
+    let times = saved["launches"].as_array().unwrap().iter().map(|it| it["profile"]["cycles"].as_f64().unwrap());
+    assert_within(times.sum::<f64>() / free.cycles(), 0.99..=1.01, "the draws' times over the pass's");
 }
 
 #[test]
