@@ -128,6 +128,17 @@ fn compression_saves_most_on_flat_colour_and_nothing_on_noise() {
 }
 
 #[test]
+fn a_target_that_is_sampled_stays_compressed() {
+    let [on, off] = ["", "--set memory.compression=off"].map(|options| {
+        let saved = Profiled::new(options, "width=256 height=256 paint=textured texture=drawn").saved;
+        let report = serde_json::from_str::<Value>(&saved).unwrap()["report"].take();
+        let sampling = report.as_array().unwrap().iter().find(|entry| entry["kernel"] == "textured").unwrap();
+        sampling["draw"]["dram_bytes"].as_f64().unwrap()
+    });
+    assert!(on < off / 8.0, "{on} {off}");
+}
+
+#[test]
 fn hidden_layers_cost_little() {
     let [near, hidden] =
         ["near", "hidden"].map(|it| Profiled::new("", &format!("{SMALL} paint=heavy layers=6 depth={it}")));

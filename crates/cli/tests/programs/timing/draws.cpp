@@ -7,9 +7,13 @@
 #include "../../../../../examples/vulkan/draw.h"
 
 std::map<std::string, std::string> options{
-    {"width", "1024"},   {"height", "768"}, {"format", "rgba8"}, {"samples", "1"}, {"shape", "triangle"},
-    {"paint", "flat"},   {"layers", "1"},   {"draws", "1"},      {"depth", "none"}, {"blend", "0"},
-    {"barriers", "0"},   {"count", "20000"}, {"size", "2"},      {"save", ""},
+    {"width", "1024"}, {"height", "768"}, {"format", "rgba8"}, {"samples", "1"},
+    // A `triangle` or a `quad` over the whole target; or `count` of `size` pixels a side, `scattered` or as `patches`.
+    {"shape", "triangle"}, {"count", "20000"}, {"size", "2"},
+    // Each draw has so many instances. Each is `near`er than the last, or `hidden` by it, or there is no depth.
+    {"draws", "1"}, {"layers", "1"}, {"depth", "none"}, {"blend", "0"}, {"barriers", "0"},
+    // The texture is `noise`, or has been `drawn` in one colour.
+    {"paint", "flat"}, {"texture", "noise"},
 };
 
 uint32_t number(const std::string &name) { return std::stoul(options[name]); }
@@ -80,7 +84,20 @@ std::vector<float> corners(const std::string &shape) {
     return all;
 }
 
+Image drawn_texture(Painter &gpu) {
+    Pass pass{.colours = {gpu.image({1024, 1024})}};
+    Pipeline flat = gpu.pipeline(pass, {.vertex = VERTEX, .fragment = fragment_shader("flat"), .floats = {2}});
+    Buffer vertices = gpu.holding(corners("triangle"));
+    gpu.draw(pass, [&](VkCommandBuffer commands) {
+        Painter::bind(commands, flat), Painter::push_floats(commands, flat, {0, 0});
+        Painter::bind_vertices(commands, vertices);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+    });
+    return pass.colours[0];
+}
+
 Image texture(Painter &gpu) {
+    if (options["texture"] == "drawn") return drawn_texture(gpu);
     Image image = gpu.image({256, 256});
     std::vector<uint32_t> texels(256 * 256);
     std::generate(texels.begin(), texels.end(), std::mt19937(2));
@@ -147,5 +164,4 @@ int main(int argc, char **argv) {
     words == 1 ? add(gpu.download(picture)) : add(gpu.download<uint64_t>(picture));
     if (pass.depth.handle && shape.samples == 1) add(gpu.download(pass.depth, VK_IMAGE_ASPECT_DEPTH_BIT));
     std::printf("picture %lu\nnanoseconds %lu\n", hash, times[1] - times[0]);
-    if (!options["save"].empty()) gpu.save(picture, options["save"]);
 }
