@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use warploom_chip::{Chip, Feature};
 use warploom_engine as engine;
-use warploom_ir::op::{Alu, BulkCopy, BulkForm, Collective, Conversion, FloatOp, MatrixOp, MemoryOp, Op, Special};
+use warploom_ir::op::{
+    Alu, BulkCopy, BulkForm, CachePolicy, Collective, Conversion, FloatOp, MatrixOp, MemoryOp, Op, Special,
+};
 use warploom_ir::{Class, Function, Instruction, Location, Space, Type, Value};
 
 /// How many lanes a mask of one word can name.
@@ -12,6 +14,13 @@ const WORD_LANES: u32 = 32;
 
 /// The first thing in the kernel, or in what it can call, that the chip cannot do, as the end of a sentence.
 pub(crate) fn first_unmet(code: &engine::Kernel, chip: &Chip) -> Option<String> {
+    // The lanes of a graphics stage exchange values for derivatives, even on a chip that offers kernels no shuffles.
+    let reads_packet =
+        |it: &Instruction| matches!(it.op, Op::Memory(MemoryOp::Load(at)) if at.cache == CachePolicy::Packet);
+    let is_stage = || code.bodies().into_iter().flatten().any(|body| body.instructions().any(reads_packet));
+    let exchanges = [Feature::Shuffles, Feature::Votes];
+    let is_granted = !exchanges.iter().all(|&feature| chip.has(feature)) && is_stage();
+    let has = |feature| chip.has(feature) || is_granted && exchanges.contains(&feature);
     code.bodies().into_iter().flatten().find_map(|body| {
         let without_fp64 = if chip.has(Feature::Fp64) { HashSet::new() } else { scaled_integers(body) };
         body.instructions().find_map(|instruction| {
@@ -21,7 +30,7 @@ pub(crate) fn first_unmet(code: &engine::Kernel, chip: &Chip) -> Option<String> 
                 return Some(format!("it assumes warps of {WORD_LANES} lanes{}, and {name}'s have {lanes}", place()));
             }
             let is_excused = instruction.results.first().is_some_and(|result| without_fp64.contains(result));
-            let missing = features(instruction.op).into_iter().flatten().find(|&feature| !chip.has(feature));
+            let missing = features(instruction.op).into_iter().flatten().find(|&feature| !has(feature));
             missing.filter(|_| !is_excused).map(|feature| lack(chip, feature, &place()))
         })
     })

@@ -29,6 +29,13 @@ fn wild_geometry_comes_to_an_end_within_its_scissor() {
 
 #[test]
 #[ignore = "needs Vulkan's packages"]
+fn a_draw_is_named_after_its_pipeline_or_else_its_label() {
+    let outcome = case("profile --gpu gtx1080", "expectations", "named").finish().exits(0);
+    outcome.says("own-name").says("in-label").says("pipeline0");
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
 fn each_mistake_in_drawing_gives_an_error_and_names_its_cause() {
     for (name, status, cause) in [
         ("no-pass", VALIDATION_FAILED, "vkCmdDraw: no render pass has been begun"),

@@ -76,4 +76,6 @@ fn a_picture_is_the_same_on_any_chip_and_under_any_verb_and_check_finds_nothing(
             assert_eq!(plain.share_apart(other, 0), 0.0, "{name} under {words}");
         }
     }
+    let (oldest, _) = draw(&mut under("run --gpu g80", &program()), "other", &VARIED[..3]);
+    assert!(plain.iter().zip(&oldest).all(|(plain, oldest)| plain.share_apart(oldest, 0) == 0.0));
 }

@@ -48,8 +48,8 @@ fn original(chip: &Chip) -> vk::PhysicalDeviceFeatures {
         .shader_cull_distance(true)
         .variable_multisample_rate(true)
         .inherited_queries(true)
-        .vertex_pipeline_stores_and_atomics(true)
-        .fragment_stores_and_atomics(true)
+        .vertex_pipeline_stores_and_atomics(chip.has(Feature::GlobalAtomics))
+        .fragment_stores_and_atomics(chip.has(Feature::GlobalAtomics))
 }
 
 fn later(chip: &Chip, visitor: &mut impl Visitor) {

@@ -239,10 +239,27 @@ static void huge_triangle(Painter &gpu) {
     EXPECT(gpu.download(pass.colours[0]) == (Words{BLACK, BLACK, WHITE, WHITE}));
 }
 
+// For a profile to list.
+static void named_draws(Painter &gpu) {
+    Pass pass = strip(gpu);
+    Pipeline nameless = gpu.pipeline(pass, {.vertex = SLOPE}), named = gpu.pipeline(pass, {"own-name", SLOPE});
+    auto command = [&](const char *name) { return vkGetInstanceProcAddr(gpu.instance, name); };
+    gpu.draw(pass, [&](Commands commands) {
+        VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, "in-label"};
+        PFN_vkCmdBeginDebugUtilsLabelEXT(command("vkCmdBeginDebugUtilsLabelEXT"))(commands, &label);
+        Painter::bind(commands, named), cover(commands);
+        Painter::bind(commands, nameless), cover(commands);
+        PFN_vkCmdEndDebugUtilsLabelEXT(command("vkCmdEndDebugUtilsLabelEXT"))(commands);
+        cover(commands);
+    });
+}
+
 int main(int, char **argv) {
     Painter gpu({.robust = true});
     if (argv[1] == std::string("wild"))
         wild_geometry(gpu), huge_triangle(gpu);
+    else if (argv[1] == std::string("named"))
+        named_draws(gpu);
     else
         for (auto run :
              {depth_bounds, depth_resolves, centroids, anisotropy, queries_of_views, only_vertices, no_attachments})
