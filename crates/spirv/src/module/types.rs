@@ -168,8 +168,20 @@ impl Ty {
         match &self.shape {
             Shape::Vector(component, _) => Some((component, spacing.components.unwrap_or(component.size))),
             Shape::Matrix(column, _) => Some((column, spacing.columns.unwrap_or(column.size))),
-            Shape::Array { element, stride, .. } => Some((element, *stride)),
+            Shape::Array { element, stride, .. } => Some((element, element.stride_in_array(*stride, spacing))),
             _ => None,
+        }
+    }
+
+    /// Matrices that are spread in their type's own way may need more than the stride that their array declares.
+    pub fn stride_in_array(&self, declared: u64, spacing: Spacing) -> u64 {
+        let mut innermost = self;
+        while let Shape::Array { element, .. } = &innermost.shape {
+            innermost = element;
+        }
+        match (&innermost.shape, spacing.columns) {
+            (Shape::Matrix(..), None) => declared.max(self.size),
+            _ => declared,
         }
     }
 

@@ -9,6 +9,7 @@ use warploom_ir::{Class, Space, Type, Value};
 
 use super::Translator;
 use super::values::{Data, Item, Kind};
+use crate::Bounds;
 use crate::binary::{Id, Instruction};
 use crate::emit::signed;
 use crate::error::{OrInvalid, Result, invalid, require, unsupported};
@@ -174,8 +175,14 @@ impl Translator<'_> {
 
     /// By a signed integer of any width.
     pub(super) fn step(&mut self, pointer: &mut Pointer, index: Id, stride: u64) -> Result {
+        self.step_within(pointer, index, stride, None)
+    }
+
+    /// An index outside 0 to `last` becomes `last`.
+    fn step_within(&mut self, pointer: &mut Pointer, index: Id, stride: u64, last: Option<u64>) -> Result {
         let (ty, index) = self.scalar(index, Kind::Integer)?;
         let index = self.e.extend(signed(ty), index);
+        let index = last.map_or(index, |last| self.e.int_by(IntOp::Min, self.address_type(index), index, last));
         let known = self.e.known(index).map(|bits| if ty == Type::U64 { bits } else { bits as i32 as u64 });
         pointer.step(known, index, stride);
         Ok(())
@@ -222,10 +229,16 @@ impl Translator<'_> {
             _ => {
                 let (element, stride) = whole.elements(pointer.spacing).or_invalid("it has too many indices")?;
                 let is_descriptor = matches!(pointer.origin, Origin::Descriptors(_));
-                self.step(
+                // Compilers of HLSL evaluate both sides of `&&`, and so read outside arrays. Cards forgive that.
+                let is_forgiven = pointer.space == Space::Local
+                    && !self.outline.is_physical
+                    && self.settings.bounds != Bounds::Reported;
+                let last = whole.scalars.checked_div(element.scalars).and_then(|count| count.checked_sub(1));
+                self.step_within(
                     pointer,
                     index,
                     if is_descriptor { element.descriptors() * u64::from(crate::DESCRIPTOR_BYTES) } else { stride },
+                    last.filter(|_| is_forgiven),
                 )?;
                 Rc::clone(element)
             }

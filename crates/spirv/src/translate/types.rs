@@ -69,7 +69,10 @@ impl Translator<'_> {
             (Op::TypeArray | Op::TypeRuntimeArray, &[element, ref length @ ..]) => {
                 let (element, length) = (self.ty(element)?, length.first().map(|&id| self.number(id)).transpose()?);
                 require(length != Some(0), "an array's length cannot be 0")?;
-                let stride = self.outline.decoration(i.id, Decoration::ArrayStride).map_or(element.size, u64::from);
+                // Slang also gives strides to arrays of structures that have no offsets, by a packing of its own.
+                let given =
+                    self.outline.decoration(i.id, Decoration::ArrayStride).filter(|_| !self.lacks_offsets(&element));
+                let stride = given.map_or(element.size, u64::from);
                 Shape::Array { element, length: length.unwrap_or(0), stride }
             }
             (Op::TypeStruct, members) => Shape::Struct(self.members(i.id, members)?),
@@ -120,6 +123,14 @@ impl Translator<'_> {
         Ok(members)
     }
 
+    fn lacks_offsets(&self, ty: &Ty) -> bool {
+        match &ty.shape {
+            Shape::Array { element, .. } => self.lacks_offsets(element),
+            Shape::Struct(_) => self.outline.decorations(ty.id, Some(0), Decoration::Offset).next().is_none(),
+            _ => false,
+        }
+    }
+
     fn is_packed(&self, id: Id) -> bool {
         self.outline.decoration(id, Decoration::CPacked).is_some()
     }
@@ -156,9 +167,11 @@ impl Translator<'_> {
             &Shape::Matrix(ref column, count) => {
                 (column.size * u64::from(count), column.align, column.scalars * u64::from(count))
             }
-            Shape::Array { element, length, stride } => {
-                (length.saturating_mul(*stride), element.align, length.saturating_mul(element.scalars))
-            }
+            Shape::Array { element, length, stride } => (
+                length.saturating_mul(element.stride_in_array(*stride, Spacing::default())),
+                element.align,
+                length.saturating_mul(element.scalars),
+            ),
             Shape::Struct(members) => {
                 let align = members.iter().map(|it| it.ty.align).max().filter(|_| !self.is_packed(id)).unwrap_or(1);
                 let end = members.iter().map(|it| it.offset + it.ty.extent(it.spacing)).max().unwrap_or(0);

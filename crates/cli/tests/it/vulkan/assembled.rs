@@ -118,3 +118,37 @@ fn variable_pointers_keep_their_bounds_and_bytes_have_dot_products() {
     dispatch.finish("run").exits(0);
     assert_eq!(dispatch.words(2), [0, 15, (14 - 255) as u32, u32::MAX]);
 }
+
+#[test]
+#[ignore = "needs Vulkan's loader"]
+fn a_stride_without_a_layout_does_not_make_elements_overlap() {
+    let types = "%triple = TypeVector %float 3; %record = TypeStruct %float %triple; %matrix = TypeMatrix %triple 2
+        %x = Constant %float 7; %column = ConstantComposite %triple %x %x %x";
+    for (element, stride, first) in [("%record", 16, "%x"), ("%matrix", 24, "%column")] {
+        let declarations = format!(
+            "{types}; %list = TypeArray {element} %2; Decorate %list 6 {stride}; %to_list = TypePointer 6 %list
+            %full = ConstantComposite {element} {first} %column; %empty = ConstantNull {element}
+            %both = ConstantComposite %list %full %empty; %own = Variable %to_list 6 %both; %to_float = TypePointer 6 %float"
+        );
+        let code = "%i = Load %uint %p0; %at = AccessChain %to_float %own %i %1 %2; %last = Load %float %at
+            %bits = Bitcast %uint %last; Store %p1 %bits";
+        for (index, expected) in [(0, 7), (1, 0)] {
+            let dispatch = Dispatch::of(&saved(&declarations, code)).buffer([index]).buffer([9]).buffer([0]);
+            dispatch.finish("run").exits(0);
+            assert_eq!(dispatch.words(1), [expected], "{element}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Vulkan's loader"]
+fn an_index_outside_a_threads_own_array_is_forgiven_unless_it_is_checked() {
+    let declarations = "%list = TypeArray %uint %2; %to_list = TypePointer 6 %list; %to_own = TypePointer 6 %uint
+        %own = Variable %to_list 6";
+    let code = "%i = Load %uint %p0; %second = AccessChain %to_own %own %1; Store %second %i
+        %at = AccessChain %to_own %own %i; %read = Load %uint %at; Store %p1 %read";
+    let dispatch = Dispatch::of(&saved(declarations, code)).buffer([u32::MAX]).buffer([9]).buffer([0]);
+    dispatch.finish("run").exits(0);
+    assert_eq!(dispatch.words(1), [u32::MAX]);
+    dispatch.finish("check").exits(1).says("oob-local");
+}
