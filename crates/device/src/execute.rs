@@ -54,7 +54,7 @@ impl Execution<'_> {
             _ if self.context.fault().is_some() => {}
             Command::Launch(launch) => self.launch(launch)?,
             Command::Draw(draw) => drawing::carry_out(self, [draw].into_iter().chain(&self.overlapping))?,
-            Command::Sweep(sweep) => sweep.perform(device.memory())?,
+            Command::Sweep(sweep) => sweep.perform(device.machine())?,
             Command::Copy(transfer) => transfer.perform(device.memory()).map_err(memory_gone)?,
             Command::Fill(fill) => fill.perform(device.memory()).map_err(memory_gone)?,
             Command::Store(word) => word.store(device.memory()).map_err(memory_gone)?,

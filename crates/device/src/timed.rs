@@ -5,7 +5,6 @@ use std::sync::Arc;
 use warploom_engine::memory::Kind;
 use warploom_engine::stepping::Inputs;
 use warploom_engine::{self as engine, Fault, Host};
-use warploom_raster::Sweep;
 use warploom_timing::{self as timing, Drawing, Route, Work};
 
 use crate::execute::start;
@@ -61,7 +60,7 @@ pub(crate) fn name_of(command: &Command) -> Option<&str> {
     match command {
         Command::Launch(launch) => Some(&launch.kernel().code().name),
         Command::Draw(draw) => Some(&draw.name),
-        Command::Sweep(sweep) => Some(if matches!(**sweep, Sweep::Clear { .. }) { "clear" } else { "resolve" }),
+        Command::Sweep(sweep) => Some(sweep.name()),
         _ => None,
     }
 }

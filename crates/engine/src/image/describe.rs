@@ -48,7 +48,7 @@ impl Image {
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
     pub address: u64,
-    /// In texels, and at least 1 on each axis.
+    /// In texels, and at least 1 on each axis, but a buffer may be empty.
     pub extent: [u32; 3],
     /// From one row of blocks to the next, if the format is compressed.
     pub row_pitch: u64,

@@ -112,7 +112,7 @@ impl Edges {
             let of_row = mask & ([0, 0x3, 0xC, 0xF][rows as usize & 3] * EVERY_SAMPLE);
             let (mut values, mut columns, mut x) = (starts, within(0), first[0] as u16);
             while columns != 0 {
-                let mut samples = of_row & (columns as u16 & 3) * (0b101 * EVERY_SAMPLE);
+                let mut samples = of_row & ((columns as u16 & 3) * 0b101 * EVERY_SAMPLE);
                 for (sample, values) in values.iter_mut().enumerate() {
                     let signs = values.iter().fold(i32x4::ZERO, |signs, &value| signs | value);
                     samples &= !((signs.to_bitmask() as u16) << (4 * sample));

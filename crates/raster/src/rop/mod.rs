@@ -1,6 +1,7 @@
 //! The ROPs: tests, blending, and whatever else writes a target.
 
 mod blend;
+mod blit;
 mod codec;
 mod colour;
 mod depth;

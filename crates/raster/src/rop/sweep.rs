@@ -1,9 +1,9 @@
 //! Clears and resolves.
 
 use bytemuck::cast;
-use warploom_engine::memory::Memory;
+use warploom_engine::image::ChannelKind;
 use warploom_engine::stepping::with_device_arithmetic;
-use warploom_engine::{Fault, image::ChannelKind};
+use warploom_engine::{Fault, Machine};
 use wide::{f32x4, i32x4};
 
 use super::codec::{self, Channels, Fields};
@@ -12,13 +12,15 @@ use crate::each::Each;
 use crate::{Area, Resolution, Sweep};
 
 impl Sweep {
-    pub fn perform(&self, memory: &Memory) -> Result<(), Fault> {
+    pub fn perform(&self, machine: &Machine) -> Result<(), Fault> {
+        let memory = &machine.memory;
         match *self {
             Self::Clear { target, area, bits } => clear(&Surface::new(memory, target)?, area, bits),
             Self::Resolve { from, to, area, corner, mode } => {
                 let resolve = Resolve { from: Surface::new(memory, from)?, to: Surface::new(memory, to)?, mode };
                 with_device_arithmetic(|| resolve.area(area, corner));
             }
+            Self::Blit(blit) => with_device_arithmetic(|| blit.perform(machine))?,
         }
         Ok(())
     }

@@ -4,6 +4,8 @@ mod geometry;
 mod output;
 mod target;
 
+use warploom_engine::image::Filter;
+
 pub use geometry::*;
 pub use output::*;
 pub use target::*;
@@ -31,9 +33,42 @@ pub struct Draw {
 #[derive(Clone, Debug)]
 pub enum Sweep {
     /// Gives every sample the bits of a texel, as `Format::encode` makes them.
-    Clear { target: Target, area: Area, bits: u128 },
+    Clear {
+        target: Target,
+        area: Area,
+        bits: u128,
+    },
     /// The area's corner goes to `corner` in the target that has one sample.
-    Resolve { from: Target, to: Target, area: Area, corner: [u32; 2], mode: Resolution },
+    Resolve {
+        from: Target,
+        to: Target,
+        area: Area,
+        corner: [u32; 2],
+        mode: Resolution,
+    },
+    Blit(Blit),
+}
+
+impl Sweep {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Clear { .. } => "clear",
+            Self::Resolve { .. } => "resolve",
+            Self::Blit(_) => "blit",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Blit {
+    /// Its slices are those of a volume, not samples. It may be compressed.
+    pub from: Target,
+    /// Where the area's upper left and lower right corners lie in it, and how deep.
+    pub corners: [[u32; 2]; 2],
+    pub slice: f32,
+    pub to: Target,
+    pub area: Area,
+    pub filter: Filter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

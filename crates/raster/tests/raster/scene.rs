@@ -113,7 +113,7 @@ impl Scene {
     }
 
     pub fn sweep(&self, sweep: Sweep) {
-        sweep.perform(&self.machine.memory).unwrap();
+        sweep.perform(&self.machine).unwrap();
     }
 
     /// By sample, then row, then column.

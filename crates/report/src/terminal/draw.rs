@@ -16,7 +16,7 @@ pub(crate) fn what(draw: &Drawn) -> String {
     match draw.kind {
         DrawKind::Draw if width == 0 => "draw with no target".into(),
         DrawKind::Draw => format!("draw on {width}x{height}{samples}"),
-        DrawKind::Clear | DrawKind::Resolve => format!("{width}x{height}{samples}"),
+        DrawKind::Clear | DrawKind::Resolve | DrawKind::Blit => format!("{width}x{height}{samples}"),
     }
 }
 

@@ -79,8 +79,8 @@ impl Job {
 }
 
 impl Unsummed {
-    pub fn of_sweep(kind: DrawKind, target: &Target, account: Account, end: u64) -> Self {
-        let name = if kind == DrawKind::Clear { "clear" } else { "resolve" }.into();
+    pub fn of_sweep(name: &str, kind: DrawKind, target: &Target, account: Account, end: u64) -> Self {
+        let name = name.into();
         Self { name, kind, target: target.plane.extent, account, shaders: Vec::new(), end }
     }
 

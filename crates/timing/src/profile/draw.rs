@@ -1,4 +1,4 @@
-//! What is learnt about a draw, a clear or a resolve, beyond what a launch has.
+//! What is learnt about a draw, a clear, a resolve or a blit, beyond what a launch has.
 
 use enum_map::{Enum, EnumMap};
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,7 @@ pub enum DrawKind {
     Draw,
     Clear,
     Resolve,
+    Blit,
 }
 
 /// What can limit a draw, in the pipeline's order.

@@ -1,67 +1,37 @@
-//! Copies that scale, flip and convert, by sampling one image for each texel of another.
+//! Copies that scale, flip and convert.
 
-use warploom_device::image::{self, Filter, Image, ImageError, Sampler};
-use warploom_device::{Command, Device as Gpu};
-use warploom_ir::Type;
-use warploom_ir::op::{Geometry, ImageOp, Level, Sample};
+use warploom_device::image::Filter;
+use warploom_device::raster::{Area, Blit, Sweep, Target};
 
 use super::Recording;
-use crate::ffi::message;
 use crate::vulkan::prelude::*;
 use crate::vulkan::resource::part::Part;
 
-/// Layers are taken for slices.
-const GEOMETRY: Geometry = Geometry { dimensions: 3, layered: false, cube: false };
+/// Two opposite corners, in either order. Layers are taken for slices.
+type Corners = [[u32; 3]; 2];
 
-/// Two opposite corners, in either order.
-type Corners = [[i64; 3]; 2];
-
-struct Blit {
-    source: (Image, Corners),
-    target: (Image, Corners),
-    sampler: Sampler,
-}
-
-impl Blit {
-    fn perform(&self, gpu: &Gpu) -> Result<(), ImageError> {
-        let ((source, [from, to]), (target, [start, end])) = (&self.source, &self.target);
-        let [columns, rows, slices] = [0, 1, 2].map(|axis| start[axis].min(end[axis])..start[axis].max(end[axis]));
-        let how = Sample {
-            geometry: GEOMETRY,
-            coordinate: Type::F32,
-            result: Type::F32,
-            level: Level::Base,
-            offsets: false,
-            gather: None,
-            compare: false,
-        };
-        for (z, y) in slices.flat_map(|z| rows.clone().map(move |y| (z, y))) {
-            for place in columns.clone().map(|x| [x, y, z]) {
-                let position = [0, 1, 2].map(|axis| {
-                    let along = ((place[axis] - start[axis]) as f64 + 0.5) / (end[axis] - start[axis]) as f64;
-                    u64::from(((from[axis] as f64 + along * (to[axis] - from[axis]) as f64) as f32).to_bits())
-                });
-                let [r, g, b, a] = image::execute(
-                    ImageOp::Sample(how),
-                    (source, Some(&self.sampler)),
-                    gpu.memory(),
-                    &position,
-                    4,
-                    None,
-                )?;
-                let [x, y, z] = place.map(|index| index as u64);
-                image::execute(
-                    ImageOp::TexelStore(GEOMETRY),
-                    (target, None),
-                    gpu.memory(),
-                    &[x, y, z, r, g, b, a],
-                    0,
-                    None,
-                )?;
+/// One for each slice of the target.
+fn blits(
+    (from, mut corners): (Part, Corners),
+    (to, mut ends): (Part, Corners),
+    is_3d: bool,
+    filter: Filter,
+) -> Vec<Sweep> {
+    for axis in 0..3 {
+        if ends[0][axis] > ends[1][axis] {
+            for [first, second] in [&mut corners, &mut ends] {
+                std::mem::swap(&mut first[axis], &mut second[axis]);
             }
         }
-        Ok(())
     }
+    let flat = |[x, y, _]: [u32; 3]| [x, y];
+    let ([near, far], area) = (corners.map(|it| it[2] as f32), Area { from: flat(ends[0]), to: flat(ends[1]) });
+    let blit = |z: u32| {
+        let slice = near + (far - near) * ((z - ends[0][2]) as f32 + 0.5) / (ends[1][2] - ends[0][2]) as f32;
+        let from = if is_3d { Target { plane: from.plane, format: from.format } } else { from.target(slice as u32) };
+        Sweep::Blit(Blit { from, corners: corners.map(flat), slice, to: to.target(z), area, filter })
+    };
+    (ends[0][2]..ends[1][2]).filter(|_| !area.is_empty()).map(blit).collect()
 }
 
 /// For each aspect, the layers that one side of a blit names, and its corners in them.
@@ -69,10 +39,10 @@ fn sides(
     image: vk::Image,
     layers: &vk::ImageSubresourceLayers,
     offsets: [vk::Offset3D; 2],
-) -> Result<Vec<(Image, Corners)>> {
+) -> Result<Vec<(Part, Corners)>> {
     let image = image.get()?;
     require(image.samples == 1, || "a multisampled image cannot be blitted; resolve it first".into())?;
-    let side = |Part { format, plane, .. }| {
+    let side = |part @ Part { plane, .. }| {
         let mut corners = offsets.map(|offset| [offset.x, offset.y, offset.z].map(i64::from));
         if !image.is_3d {
             (corners[0][2], corners[1][2]) = (0, plane.extent[2].into());
@@ -82,7 +52,7 @@ fn sides(
         require(corners.iter().all(is_inside), || {
             format!("the corners {corners:?} leave an image of {:?}", plane.extent)
         })?;
-        Ok((Image::new(format, vec![plane]), corners))
+        Ok((part, corners.map(|corner| corner.map(|at| at as u32))))
     };
     image.layers(layers)?.into_iter().map(side).collect()
 }
@@ -90,21 +60,14 @@ fn sides(
 impl Recording {
     fn blit(&mut self, source: vk::Image, target: vk::Image, region: &vk::ImageBlit, filter: vk::Filter) -> Result {
         let filter = choose(&[Filter::Nearest, Filter::Linear], filter.as_raw(), "filter")?;
-        let sampler = Sampler { mag_filter: filter, min_filter: filter, ..Sampler::default() };
+        let is_3d = source.get()?.is_3d;
         let sources = sides(source, &region.src_subresource, region.src_offsets)?;
         for (source, target) in sources.into_iter().zip(sides(target, &region.dst_subresource, region.dst_offsets)?) {
             require(source.0.format.is_float() == target.0.format.is_float(), || {
                 "integers can be blitted only to integers".into()
             })?;
             require(target.0.format.compression.is_none(), || "nothing can be blitted to a compressed image".into())?;
-            let (blit, gpu) = (Blit { source, target, sampler }, self.gpu().clone());
-            self.work([Command::Call(Arc::new(move |fault| {
-                if fault.is_none()
-                    && let Err(error) = blit.perform(&gpu)
-                {
-                    message::say_once(&format!("vkCmdBlitImage: {error}"));
-                }
-            }))])?;
+            self.sweep(blits(source, target, is_3d, filter))?;
         }
         Ok(())
     }

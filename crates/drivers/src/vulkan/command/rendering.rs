@@ -16,7 +16,7 @@ pub fn clear(part: &Part, layer: u32, area: Area, value: vk::ClearValue) -> Opti
 }
 
 impl Recording {
-    fn sweep(&mut self, sweeps: Vec<Sweep>) -> Result {
+    pub(super) fn sweep(&mut self, sweeps: Vec<Sweep>) -> Result {
         self.work(sweeps.into_iter().map(|sweep| Command::Sweep(Arc::new(sweep))))
     }
 

@@ -73,9 +73,7 @@ fn buffer_view(device: &Device, info: &vk::BufferViewCreateInfo) -> Result<Bound
     let format = format::colour(info.format).ok_or_else(|| unsupported(format!("a buffer of {:?}", info.format)))?;
     let (address, bytes) = info.buffer.get()?.range(info.offset, info.range)?;
     let (texels, most) = (bytes / u64::from(format.texel_bytes()), device.card.chip().texture.max_1d_linear);
-    require((1..=most.into()).contains(&texels), || {
-        format!("a buffer's view has {texels} texels; it needs 1 to {most}")
-    })?;
+    require(texels <= most.into(), || format!("a buffer's view has {texels} texels; the limit is {most}"))?;
     let plane = Plane { address, extent: [texels as u32, 1, 1], row_pitch: bytes, slice_pitch: bytes };
     let image = image::Image { buffer: true, ..image::Image::new(format, vec![plane]) };
     Ok(BoundView::new(&device.context, View { image, sampler: None }))
