@@ -102,6 +102,8 @@ pub enum Interpolation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Where {
+    /// The centre, unless the draw asks that each sample be shaded.
+    Anywhere,
     Centre,
     Centroid,
     /// At the sample that is being shaded.

@@ -32,7 +32,8 @@ impl Inputs {
     pub fn new(fragment: Option<&Layout>, last: &Layout, sampling: Sampling, asks_for_samples: bool) -> Self {
         let settled = |place| match place {
             _ if sampling.samples == 1 => Where::Centre,
-            Where::Centre | Where::Centroid if sampling.shades_samples => Where::Sample,
+            Where::Anywhere | Where::Centroid if sampling.shades_samples => Where::Sample,
+            Where::Anywhere => Where::Centre,
             place => place,
         };
         let (mut groups, mut others) = (Vec::<(_, Vec<_>)>::new(), Vec::new());
@@ -137,7 +138,7 @@ impl Pipeline {
     fn within_pixels(&self, quad: &Quad, place: Where) -> [f32x4; 2] {
         let of_sample = |sample: u8| sample_fraction(self.rops.samples, sample.into());
         match place {
-            Where::Centre => [f32x4::HALF; 2],
+            Where::Anywhere | Where::Centre => [f32x4::HALF; 2],
             Where::Sample => of_sample(quad.shaded_sample).each(f32x4::splat),
             Where::OfSample(sample) => of_sample(sample).each(f32x4::splat),
             Where::Centroid => {

@@ -155,3 +155,14 @@ fn a_wireframe_lacks_the_edge_along_the_near_plane() {
     let lit = Vec::from_iter(scene.take().chunks(16).map(|row| row.iter().filter(|texel| texel[0] > 0.0).count()));
     assert!(lit[0] >= 15 && lit[1..8].iter().all(|&it| (2..5).contains(&it)) && lit[8] <= 2 && lit[9] == 0, "{lit:?}");
 }
+
+#[test]
+fn shading_each_sample_moves_only_the_inputs_that_may_lie_anywhere() {
+    let mut scene = Scene::new([1, 1], 4, 1);
+    scene.draw.sampling.shades_samples = true;
+    for (place, expected) in [(Where::Anywhere, [0.375, 0.875, 0.125, 0.625]), (Where::Centre, [0.5; 4])] {
+        scene.interpolation = Interpolation::Perspective(place);
+        scene.draw(&[scene.at(0.0, 0.0, 0.0), scene.at(4.0, 0.0, 4.0), scene.at(0.0, 4.0, 0.0)]);
+        assert_eq!(scene.take(), expected.map(|x| [x; 4]));
+    }
+}

@@ -172,7 +172,7 @@ impl Walk<'_> {
 
 impl Qualifiers {
     fn interpolation(self, ty: Type) -> Interpolation {
-        let at = self.at.unwrap_or(Where::Centre);
+        let at = self.at.unwrap_or(Where::Anywhere);
         match ty {
             Type::F16 | Type::F32 if !self.is_flat && self.is_linear => Interpolation::Linear(at),
             Type::F16 | Type::F32 if !self.is_flat => Interpolation::Perspective(at),
