@@ -8,7 +8,7 @@ use warploom_chip::Chip;
 use warploom_device::{Cards, MOST_THREADS};
 use warploom_records::Pattern;
 
-/// A GPU in software: run unchanged CUDA programs with no GPU.
+/// A GPU in software: run unchanged CUDA, OpenCL and Vulkan programs with no GPU.
 #[derive(Parser)]
 #[command(name = "warploom", version, arg_required_else_help = true)]
 pub struct Arguments {
