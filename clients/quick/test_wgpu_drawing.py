@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import wgpu
@@ -172,3 +176,11 @@ def test_a_blended_edge_is_smoothed_by_four_samples(device):
     samples = np.array([[3, 1], [7, 3], [1, 5], [5, 7]]) / 8
     covered = sum(3 * (x + right) + 8 * (y + down) < 3 * SIDE for right, down in samples)
     np.testing.assert_array_equal(picture[..., 0], 51 * covered)
+
+
+def test_the_validation_layer_has_nothing_to_say():
+    layer = {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG": "layer"}
+    others = [sys.executable, "-m", "pytest", "-qs", "-p", "no:cacheprovider", __file__, "-k", "not validation"]
+    done = subprocess.run(others, env=os.environ | layer, capture_output=True, text=True, check=True)
+    assert 'Inserted device layer "VK_LAYER_KHRONOS_validation"' in done.stderr
+    assert "Validation Error" not in done.stdout + done.stderr

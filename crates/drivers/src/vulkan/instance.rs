@@ -38,10 +38,12 @@ commands!(
             list!(info.pp_enabled_extension_names, enabled_extension_count)?,
         )?;
         // SAFETY: the program vouches for the pointer, which may be null.
-        let client = Client::of(unsafe { info.p_application_info.as_ref() });
+        let application = unsafe { info.p_application_info.as_ref() };
         let first = crate::device::open().map_err(|cause| Error::new(Status::ERROR_INITIALIZATION_FAILED, cause))?;
         let cards = (0..).map_while(|ordinal| first.sibling(ordinal));
-        instance.create(Instance { cards: cards.map(|gpu| Kind::create(Card { gpu, client })).collect() })
+        instance.create(Instance {
+            cards: cards.map(|gpu| Kind::create(Card { gpu, client: Client::of(application) })).collect(),
+        })
     }
 
     fn vkDestroyInstance(instance: vk::Instance, _allocator: Allocator) {
@@ -49,7 +51,9 @@ commands!(
     }
 
     fn vkEnumeratePhysicalDevices(instance: vk::Instance, count: Out<u32>, list: OutList<vk::PhysicalDevice>) {
-        enumerate(count, list, instance.get()?.cards.clone())
+        let cards = instance.get()?.cards.clone();
+        cards.iter().try_for_each(|card| card.get().map(|card| card.client.set_choosing(true)))?;
+        enumerate(count, list, cards)
     }
 
     fn vkEnumeratePhysicalDeviceGroups(

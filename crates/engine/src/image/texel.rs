@@ -117,9 +117,10 @@ fn decode_field(kind: ChannelKind, field: u32, width: u32) -> u32 {
 fn encode_field(kind: ChannelKind, channel: u32, width: u32) -> u32 {
     let (value, half) = (f32::from_bits(channel), Narrow::of(Type::F16));
     let (most_unsigned, most_signed) = (u32::MAX >> (32 - width), i32::MAX >> (32 - width));
-    // A NaN becomes 0 in the cast.
-    let scaled =
-        |value: f64, least: f64, most: u32| libm::rint(value.clamp(least, 1.0) * f64::from(most)) as i64 as u32;
+    // A NaN becomes 0 in the cast. The product is an `f32`, as in the ROPs, so that a clear gives what a draw would.
+    let scaled = |value: f32, least: f32, most: u32| {
+        (libm::rintf(value.clamp(least, 1.0) * most as f32) as i64).min(most.into()) as u32
+    };
     match kind {
         ChannelKind::Float if width == 16 => half.round(value, Rounding::NearestEven, false),
         ChannelKind::Float if width < 16 && value < 0.0 => 0,
@@ -129,9 +130,9 @@ fn encode_field(kind: ChannelKind, channel: u32, width: u32) -> u32 {
         ChannelKind::Float | ChannelKind::SharedExponent => channel,
         ChannelKind::Unsigned => channel.min(most_unsigned),
         ChannelKind::Signed => (channel as i32).clamp(-most_signed - 1, most_signed) as u32,
-        ChannelKind::SignedNormalized => scaled(value.into(), -1.0, most_signed as u32),
-        ChannelKind::UnsignedNormalized => scaled(value.into(), 0.0, most_unsigned),
-        ChannelKind::Srgb => scaled(srgb_from_linear(value.into()), 0.0, most_unsigned),
+        ChannelKind::SignedNormalized => scaled(value, -1.0, most_signed as u32),
+        ChannelKind::UnsignedNormalized => scaled(value, 0.0, most_unsigned),
+        ChannelKind::Srgb => scaled(srgb_from_linear(value.into()) as f32, 0.0, most_unsigned),
     }
 }
 

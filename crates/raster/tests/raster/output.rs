@@ -59,6 +59,16 @@ fn each_format_is_written_and_blended_as_a_texture_would_hold_it() {
 }
 
 #[test]
+fn a_clear_and_a_draw_round_a_tie_alike() {
+    let mut scene = Scene::new([1, 1], 1, 1);
+    let target = scene.target(Format::plain(UnsignedNormalized, 1, 4));
+    (scene.colour().target, scene.interpolation) = (target, Interpolation::Flat);
+    let colour = [0.1, 0.3, 0.5, 0.7];
+    scene.draw(&whole(0.5, colour));
+    assert_eq!(first_texel(&scene, target), target.format.encode(colour.map(f32::to_bits)));
+}
+
+#[test]
 fn logical_operations_follow_their_tables() {
     let mut scene = Scene::new([2, 2], 1, 1);
     scene.interpolation = Interpolation::Flat;

@@ -179,6 +179,7 @@ commands!(
 
     fn vkGetPhysicalDeviceFeatures2(card: vk::PhysicalDevice, answer: &mut vk::PhysicalDeviceFeatures2) {
         let card = card.get()?;
+        card.client.set_choosing(false);
         answer.features = original(card.chip());
         later(card.chip(), &mut Answering(answer));
         Ok(())
