@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use warploom_chip::Chip;
 use warploom_chip::cpu::Cpu;
 use warploom_timing::profile::Count::*;
-use warploom_timing::profile::{CpuTime, Detail, Drawn, Listing, Moved, Picture, Profile, Resources, Stage, WhatIf};
+use warploom_timing::profile::{
+    CpuTime, Detail, DrawKind, Drawn, Listing, Moved, Picture, Profile, Resources, Stage, WhatIf,
+};
 
 use super::{Copy, Kernel, Record, Saved, Sources};
 use crate::Launch;
@@ -71,7 +73,9 @@ impl Builder {
 
     pub fn add_launch(&mut self, origin: Origin, launch: Launch, listing: usize, detail: Detail) {
         let (profile, kernels, traits) = (launch.profile, &mut self.saved.kernels, traits(launch));
-        let of_draw = launch.drawing().map(|it| (it.draw.target, it.limiting_stage()));
+        // A mipmap is made by a blit of each size.
+        let sized = launch.drawing().filter(|it| it.draw.kind != DrawKind::Blit);
+        let of_draw = sized.map(|it| (it.draw.target, it.limiting_stage()));
         let (mut name, mut identity) =
             (launch.kernel, (profile.symbol.clone(), listing, profile.block, profile.resources, of_draw));
         if of_draw.is_some() && kernels.len() >= MOST_NAMED && !self.variants.contains_key(&identity) {

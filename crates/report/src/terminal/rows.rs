@@ -1,7 +1,7 @@
 //! The report's labelled rows. The page shows the same.
 
 use warploom_timing::profile::Count::*;
-use warploom_timing::profile::{Part, State};
+use warploom_timing::profile::{DrawKind, Part, State};
 
 use super::draw;
 use crate::Saved;
@@ -24,7 +24,8 @@ pub fn heading(saved: &Saved, kernel: &Kernel) -> String {
     };
     let more = if kernel.launches > 1 { format!(" and {} like it", kernel.launches - 1) } else { String::new() };
     if let Some(own) = &kernel.sum.draw {
-        return format!("({}), {process}launch {}{more}", draw::what(own), kernel.first.1);
+        let first = if own.kind == DrawKind::Blit && kernel.launches > 1 { " at first" } else { "" };
+        return format!("({}{first}), {process}launch {}{more}", draw::what(own), kernel.first.1);
     }
     let grids = if kernel.grids_differ { ", with several grids" } else { "" };
     let sampled = if kernel.sum.timed_blocks.is_some() { ", sampled" } else { "" };

@@ -83,4 +83,9 @@ fn the_example_draws_a_torus() {
     assert_eq!(picture.at(320, 200), background, "the hole");
     assert!((0.3..0.5).contains(&picture.share(|pixel| pixel != background)));
     assert!((0.1..0.25).contains(&picture.share(|pixel| pixel[0] / 2 > pixel[2])), "half of its tiles are orange");
+
+    let mut command = under("profile --gpu gtx1080", &host(&example("vulkan/draw_torus.cpp")));
+    let report = caching_glsl(&mut command).arg(&file).finish().exits(0).stderr;
+    assert!(report.contains("blit (32x32 at first), launch 0 and 5 like it"), "{report}");
+    assert_eq!(Picture::read(&file).share_apart(&picture, 0), 0.0);
 }
