@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 use warploom_check::{Place, Subject, is_library_file};
 use warploom_engine::stepping::Site;
 use warploom_ir::source::SourceScope;
-use warploom_ir::{Bodies, Function, FunctionId, Instruction};
+use warploom_ir::{Bodies, Function, FunctionId, Instruction, Language};
 use warploom_records::short_name;
 
 pub(crate) struct CodeMap<'a> {
     pub subject: &'a Subject,
     functions: Vec<FunctionId>,
-    /// For each routine, the first site after its prologue.
+    /// For each routine, its first site, and the first after its prologue.
+    firsts: Vec<Option<u32>>,
     starts: Vec<Option<u32>>,
     chains: Vec<OnceCell<Chain>>,
     has_lines: bool,
@@ -42,18 +43,24 @@ impl<'a> CodeMap<'a> {
     pub fn new(subject: &'a Subject) -> Self {
         let (code, functions) = (&subject.code, Vec::from_iter(subject.code.functions()));
         let (mut firsts, mut starts) = (vec![None; functions.len()], vec![None; functions.len()]);
-        for (number, site) in (0..).zip(code.sites()).filter(|(_, site)| site.block == 0) {
-            // Compilers give a prologue no column.
-            let position = subject.location(number).source.zip(code.body(site.routine));
-            firsts[site.routine].get_or_insert(number);
-            if position.is_some_and(|(id, body)| body.positions[id.index()].column > 0) {
+        for (number, site) in (0..).zip(code.sites()) {
+            let (first, location) = (*firsts[site.routine].get_or_insert(number), subject.location(number));
+            let is_past_prologue = code.body(site.routine).is_some_and(|body| match body.language {
+                // Compilers give a prologue no column.
+                Language::Ptx => {
+                    site.block == 0 && location.source.is_some_and(|id| body.positions[id.index()].column > 0)
+                }
+                Language::Spirv => location.input_line != subject.location(first).input_line,
+            });
+            if is_past_prologue {
                 starts[site.routine].get_or_insert(number);
             }
         }
         Self {
             subject,
             functions,
-            starts: starts.into_iter().zip(firsts).map(|(start, first)| start.or(first)).collect(),
+            starts: starts.into_iter().zip(&firsts).map(|(start, &first)| start.or(first)).collect(),
+            firsts,
             chains: code.sites().iter().map(|_| OnceCell::new()).collect(),
             has_lines: code.body(0).is_some_and(|body| !body.positions.is_empty()),
             is_library: RefCell::default(),
@@ -79,7 +86,14 @@ impl<'a> CodeMap<'a> {
 
     /// For a site that starts a function: where that is declared.
     pub fn head(&self, site: u32) -> Option<&Link> {
-        self.chain(site - self.site(site).index as u32).links.last()
+        self.chain(self.firsts[self.site(site).routine]?).links.last()
+    }
+
+    /// Whether it is what a SPIR-V kernel does before or after its entry point's statements, such as fetching inputs.
+    pub fn is_implicit(&self, site: u32) -> bool {
+        let first = self.firsts[self.site(site).routine].unwrap_or(site);
+        self.body(site).is_some_and(|body| body.language == Language::Spirv)
+            && self.input_line(site) == self.input_line(first)
     }
 
     pub fn input(&self) -> &'a dyn Bodies {
@@ -118,7 +132,8 @@ impl<'a> CodeMap<'a> {
                 scope => Link { function: scope.map_or("an inlined function", |scope| &scope.function).into(), place },
             };
             let links: Vec<_> = places.into_iter().enumerate().map(link).collect();
-            let is_in_prologue = self.starts[self.site(site).routine].is_some_and(|start| site < start);
+            let is_in_prologue =
+                self.is_implicit(site) || self.starts[self.site(site).routine].is_some_and(|start| site < start);
             Chain { own: links.iter().position(|link| !is_in_prologue && self.is_users(&link.place)), links }
         })
     }

@@ -59,6 +59,11 @@ pub enum Trigger {
 pub struct Threads {
     pub block: Option<[u32; 3]>,
     pub thread: Option<[u32; 3]>,
+    /// A fragment's. A helper covers none.
+    pub pixel: Option<[u32; 2]>,
+    pub vertex: Option<u32>,
+    pub instance: Option<u32>,
+    pub patch: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use warploom_check::Place;
 use warploom_engine::observe::{self, RANK_SHIFT, each};
 use warploom_ir::Space;
 use warploom_ir::op::Op;
+use warploom_ir::stage::Invocation;
 
 use crate::code_map::Link;
 use crate::expression::{Expression, Memory, Result, Value};
@@ -27,10 +28,37 @@ pub(crate) struct Sighting {
 
 impl Threads {
     pub(crate) fn lanes_among(&self, view: &View, lanes: u64) -> u64 {
-        let is_chosen =
-            |&lane: &u32| self.thread.is_none_or(|thread| thread == view.watcher.thread(view.at, lane).thread);
+        let is_chosen = |&lane: &u32| self.includes(&View { lane, ..*view });
         let lanes = if self.block.is_none_or(|block| block == view.at.block()) { lanes } else { 0 };
         each(lanes).filter(is_chosen).fold(0, |all, lane| all | 1 << lane)
+    }
+
+    fn includes(&self, view: &View) -> bool {
+        fn fits<T: PartialEq>(wanted: Option<T>, own: Option<T>) -> bool {
+            wanted.is_none() || wanted == own
+        }
+        let Self { block, thread, pixel, vertex, instance, patch } = *self;
+        if *self == (Self { block, ..Self::default() }) {
+            return true;
+        }
+        let own = view.thread();
+        let work = match own.invocation {
+            Some(Invocation::Fragment(at)) => Self { pixel: Some(at), ..Self::default() },
+            Some(Invocation::Vertex { index, instance }) => {
+                Self { vertex: Some(index), instance: Some(instance), ..Self::default() }
+            }
+            Some(Invocation::Control { index, patch }) => {
+                Self { vertex: Some(index).filter(|_| self.patch.is_some()), patch: Some(patch), ..Self::default() }
+            }
+            Some(Invocation::Evaluation { patch }) => Self { patch: Some(patch), ..Self::default() },
+            None => Self::default(),
+        };
+        fits(thread, Some(own.thread))
+            && fits(vertex, work.vertex)
+            && fits(instance, work.instance)
+            && fits(patch, work.patch)
+            && fits(pixel, work.pixel)
+            && !(pixel.is_some() && view.is_helper())
     }
 }
 
@@ -77,7 +105,9 @@ impl Breakpoint {
                     | entering(&|links| links.iter().any(is_on_it))
             }
             Trigger::InputLine(line) => all_if(is_new_input_line && code.input_line(site) == *line),
-            Trigger::Anywhere => all_if(!code.instruction(site).is_some_and(|it| matches!(it.op, Op::Name(_)))),
+            Trigger::Anywhere => all_if(
+                !code.is_implicit(site) && !code.instruction(site).is_some_and(|it| matches!(it.op, Op::Name(_))),
+            ),
             Trigger::Access { .. } => 0,
         };
         self.first_that_holds(view, self.threads.lanes_among(view, lanes))

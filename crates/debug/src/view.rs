@@ -3,6 +3,7 @@
 use warploom_check::{Thread, Watcher};
 use warploom_engine::observe::{self, Frame, Moment};
 use warploom_ir::source::{Home, Scalar, Shape, SourceVariable};
+use warploom_ir::stage::HELPER_REGISTER;
 use warploom_ir::{Class, Space};
 use warploom_records::short_name;
 
@@ -59,6 +60,11 @@ impl<'a> View<'a> {
         self.watcher.thread(self.at, self.lane)
     }
 
+    pub fn is_helper(&self) -> bool {
+        let flag = self.thread().invocation.and_then(|_| self.register(HELPER_REGISTER, None));
+        flag.is_some_and(|flag| flag.is_true(self) == Ok(true))
+    }
+
     pub fn width(&self) -> u32 {
         self.watcher.machine.config.warp_width
     }
@@ -92,8 +98,9 @@ impl<'a> View<'a> {
             (short_name(&self.code.subject.code.name), self.link(self.level).clone());
         let (lanes, idle) = (self.at.lanes(), if self.at.lanes() >> self.lane & 1 == 0 { " (not active)" } else { "" });
         let (kernel, function) = (abridged(&kernel), abridged(&function));
+        let role = if self.is_helper() { " (a helper)" } else { "" };
         let focus = format!(
-            "{kernel}, {}, warp {}, lane {}{idle}, active {lanes:#010x}",
+            "{kernel}, {}{role}, warp {}, lane {}{idle}, active {lanes:#010x}",
             self.thread(),
             self.at.warp(),
             self.lane

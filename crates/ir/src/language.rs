@@ -26,11 +26,11 @@ impl Language {
         format!("{} line {number}", self.name())
     }
 
-    /// What makes a compiler keep the source's lines.
-    pub fn flag_for_lines(self) -> &'static str {
+    /// How to get the source's lines. Not every maker of SPIR-V has a flag for that.
+    pub fn hint_for_lines(self) -> &'static str {
         match self {
-            Self::Ptx => "-lineinfo",
-            Self::Spirv => "-g",
+            Self::Ptx => "compile with -lineinfo to see the kernel's source lines",
+            Self::Spirv => "the SPIR-V came without source lines; most compilers keep those with -g",
         }
     }
 }

@@ -15,6 +15,8 @@ pub const PACKET_LANES: u32 = 64;
 pub const ROW_BYTES: u32 = 4 * PACKET_LANES;
 /// A packet has the records of no more patches.
 pub const MOST_PATCHES: u32 = 16;
+/// For a debugger, a fragment shader names a truth so: whether the lane started as a helper.
+pub const HELPER_REGISTER: &str = "helper";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stage {

@@ -25,6 +25,8 @@ pub struct Neighbours<'a> {
     pub output_vertices: u32,
     /// Of each pixel.
     pub samples: u32,
+    /// A debugger can show inputs that affect no result, so those stay.
+    pub is_debugged: bool,
 }
 
 pub struct StageShader {
@@ -38,7 +40,7 @@ pub struct StageShader {
 
 pub fn stage_shader(binary: &Binary, options: &Options, neighbours: &Neighbours) -> Result<StageShader> {
     let Options { entry, constants, lanes, bounds, save_source, .. } = *options;
-    let Neighbours { stage, wanted, patch_vertices, output_vertices, samples } = *neighbours;
+    let Neighbours { stage, wanted, patch_vertices, output_vertices, samples, is_debugged } = *neighbours;
     let (outline, emitter, block) = (Outline::new(binary)?, Emitter::default(), [PACKET_LANES, 1, 1]);
     let entry = entry_point(&outline, entry, stage)?;
     let tessellation = modes(&outline, entry)?;
@@ -67,7 +69,8 @@ pub fn stage_shader(binary: &Binary, options: &Options, neighbours: &Neighbours)
         block.instructions.retain(|it| !row_of(it, &packet.rows).is_some_and(unwanted));
     }
     passes::remove_dead_code(&mut body.optimised);
-    let reached = Vec::from_iter(body.optimised.instructions().filter_map(|it| row_of(it, &packet.rows)));
+    let mut reached = Vec::from_iter(body.optimised.instructions().filter_map(|it| row_of(it, &packet.rows)));
+    reached.extend(packet.rows.all.iter().filter(|row| is_debugged && matches!(row, Row::Input(..))));
     let mut kept = Vec::from_iter(packet.rows.all.iter().copied().filter(|row| reached.contains(row)));
     if stage == Stage::Fragment && translator.names_a_sample(entry) && !kept.iter().any(is_for_one_sample) {
         kept.push(Row::Input(Slot::SampleId, Interpolation::Flat));

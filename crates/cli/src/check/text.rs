@@ -31,8 +31,7 @@ pub fn render(bug: &Bug, sources: &mut Sources, layout: Layout) -> String {
         (bug.count > 1).then(|| Level::NOTE.message(format!("it happened {}", counted(bug.count, "time")))),
         bug.parts.iter().find_map(|part| {
             let Location::Ptx { text, .. } = &part.location else { return None };
-            let flag = Language::of_line(text).flag_for_lines();
-            Some(Level::NOTE.message(format!("compile with {flag} to see the kernel's source lines")))
+            Some(Level::NOTE.message(Language::of_line(text).hint_for_lines()))
         }),
         lacks(|it| matches!(it, Location::Code(_)))
             .then(|| Level::NOTE.message("compile with -g to see the host's source lines")),

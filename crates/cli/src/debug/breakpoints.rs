@@ -38,17 +38,22 @@ impl Entry {
     }
 
     fn description(&self) -> String {
-        let Breakpoint { threads: Threads { block, thread }, condition, .. } = &self.breakpoint;
+        let Breakpoint { threads: Threads { block, thread, pixel, vertex, instance, patch }, condition, .. } =
+            &self.breakpoint;
         let points = [("block", block), ("thread", thread)]
             .map(|(what, point)| point.map(|[x, y, z]| format!("{what} ({x},{y},{z})")));
+        let numbers = [("patch", patch), ("vertex", vertex), ("instance", instance)]
+            .map(|(what, number)| number.map(|number| format!("{what} {number}")));
         let remarks = [
+            pixel.map(|[x, y]| format!("pixel ({x},{y})")),
             condition.as_ref().map(|condition| format!("if {condition}")),
             (self.life == Life::OneHit).then(|| "once".into()),
             (!self.is_enabled).then(|| "disabled".into()),
             (self.hits > 0).then(|| format!("hit {}", counted(self.hits, "time"))),
             (self.to_ignore > 0).then(|| format!("ignoring {}", counted(self.to_ignore, "hit"))),
         ];
-        Vec::from_iter([self.title()].into_iter().chain(points.into_iter().chain(remarks).flatten())).join(", ")
+        Vec::from_iter([self.title()].into_iter().chain(points.into_iter().chain(numbers).chain(remarks).flatten()))
+            .join(", ")
     }
 }
 
@@ -60,7 +65,7 @@ impl Breakpoints {
             Trigger::Function(name) => format!("at {name}"),
             Trigger::Line { file: Some(file), line } => format!("at {}:{line}", shortened(file)),
             Trigger::Line { file: None, line } => format!("at line {line}"),
-            Trigger::InputLine(line) => format!("at PTX line {line}"),
+            Trigger::InputLine(line) => format!("at line {line} of the PTX or SPIR-V"),
             Trigger::Anywhere => "anywhere".into(),
             Trigger::Access { .. } => format!("on {}", at.place),
         };
@@ -129,7 +134,7 @@ impl Breakpoints {
                 if entry.life == Life::Hidden { format!("The stop {}", entry.words) } else { entry.description() };
             format!(
                 "{title} was never hit: no kernel that ran has code there, or no such thread came to it \
-                 (host code is not debugged, and lines need -G or -lineinfo)"
+                 (host code is not debugged, and lines need -G, -lineinfo or a shader's -g)"
             )
         })
     }

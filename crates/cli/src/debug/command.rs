@@ -240,10 +240,15 @@ fn around<'a>(text: &'a str, keyword: &str) -> Option<(&'a str, &'a str)> {
     Some((text[..at].trim(), text[at + keyword.len()..].trim()))
 }
 
-fn point(text: &str) -> Result<[u32; 3]> {
+fn point<const AXES: usize>(text: &str) -> Result<[u32; AXES]> {
     let numbers = text.trim_matches(['(', ')']).split(',').map(number).collect::<Result<Vec<_>>>()?;
-    ensure!(numbers.len() <= 3, "`{}` has more than three coordinates", printable(text));
-    Ok([0, 1, 2].map(|axis| numbers.get(axis).copied().unwrap_or(0)))
+    ensure!(
+        numbers.len() <= AXES,
+        "`{}` has more than {} coordinates",
+        printable(text),
+        if AXES == 2 { "two" } else { "three" }
+    );
+    Ok(std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(0)))
 }
 
 impl Where {
@@ -251,13 +256,24 @@ impl Where {
         let (mut text, condition) = around(text, "if").map_or((text, None), |(before, after)| (before, Some(after)));
         let mut threads = Threads::default();
         let last = |text| {
-            ["block", "thread"]
+            // A shader's words are also common names of variables.
+            let is_meant = |word: &str, after: &str| {
+                matches!(word, "block" | "thread") || after.starts_with(|it: char| it.is_ascii_digit() || it == '(')
+            };
+            ["block", "thread", "pixel", "vertex", "instance", "patch"]
                 .into_iter()
-                .filter_map(|word| Some((word, around(text, word)?)))
+                .filter_map(|word| Some((word, around(text, word).filter(|(_, after)| is_meant(word, after))?)))
                 .max_by_key(|(_, parts)| parts.0.len())
         };
         while let Some((word, (before, after))) = last(text) {
-            *(if word == "block" { &mut threads.block } else { &mut threads.thread }) = Some(point(after)?);
+            match word {
+                "block" => threads.block = Some(point(after)?),
+                "thread" => threads.thread = Some(point(after)?),
+                "pixel" => threads.pixel = Some(point(after)?),
+                "vertex" => threads.vertex = Some(number(after)?),
+                "instance" => threads.instance = Some(number(after)?),
+                _ => threads.patch = Some(number(after)?),
+            }
             text = before;
         }
         Ok(Self {
@@ -317,13 +333,22 @@ mod tests {
     }
 
     #[test]
+    fn a_shaders_words_choose_invocations_and_may_still_be_names() {
+        let at = Where::parse("scene.vertex vertex 7 instance 2").unwrap();
+        assert_eq!((at.place.as_str(), at.threads.vertex, at.threads.instance), ("scene.vertex", Some(7), Some(2)));
+        let at = Where::parse("pixel [1] pixel (3, 4)").unwrap();
+        assert_eq!((at.place.as_str(), at.threads.pixel), ("pixel [1]", Some([3, 4])));
+        assert!(Where::parse("5 pixel 1,2,3").unwrap_err().to_string().contains("more than two"));
+    }
+
+    #[test]
     fn a_place_may_have_spaces_threads_and_a_condition() {
         let at = Where::parse("my kernels/thread.cu:12 block (1,2) thread 3 if block == 4").unwrap();
         assert_eq!(
             at.trigger(None).unwrap(),
             Some(Trigger::Line { file: Some("my kernels/thread.cu".into()), line: 12 })
         );
-        assert_eq!(at.threads, Threads { block: Some([1, 2, 0]), thread: Some([3, 0, 0]) });
+        assert_eq!(at.threads, Threads { block: Some([1, 2, 0]), thread: Some([3, 0, 0]), ..Threads::default() });
         assert_eq!(at.condition.as_deref(), Some("block == 4"));
         assert_eq!(
             Where::parse("ns::k<4>").unwrap().trigger(None).unwrap(),

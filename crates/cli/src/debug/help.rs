@@ -6,7 +6,7 @@ Running
   start                      the same, and stop at the first kernel
   continue (c)               go on; Ctrl-C interrupts
   step (s), next (n) [N]     run the warp to its next line, into calls or over them
-  stepi (si) [N]             to its next PTX instruction
+  stepi (si) [N]             to its next PTX or SPIR-V instruction
   finish                     out of the function
   advance WHERE              to a place, or until a thread next moves
   kill, quit (q)
@@ -18,6 +18,7 @@ Stopping; findings and faults stop it too
   info breakpoints; delete, disable, enable [N...]; ignore N COUNT; condition N [EXPR]
 
   WHERE is [KERNEL | FUNCTION | [FILE:]LINE | *PTX_LINE] [block X,Y,Z] [thread X,Y,Z] [if EXPR]
+  In a draw, [pixel X,Y], [vertex N] [instance N] or [patch N] take the place of block and thread
 
 Looking
   print (p)[/F] EXPR         for the lane in focus; F is one of d u x t f c

@@ -50,8 +50,7 @@ pub(crate) fn fault(core: &Core, warp: &Warp, group: Group, trouble: &Trouble) -
         message += "\n  (a kernel that synchronises its grid traps unless its launch is cooperative)";
     }
     if run.kernel.code.routines.iter().all(|routine| routine.positions.is_empty()) {
-        let flag = run.kernel.code.routines[0].language.flag_for_lines();
-        _ = write!(message, "\n  (compile with {flag} to see the source line)");
+        _ = write!(message, "\n  ({})", run.kernel.code.routines[0].language.hint_for_lines());
     }
     Fault { kind: trouble.kind, message }
 }

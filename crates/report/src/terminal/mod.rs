@@ -132,7 +132,10 @@ fn notes(shown: &[Analysis]) -> Vec<&'static str> {
             "--what-if does not apply to draws. To try another chip's rate, use --set.",
         ),
         (lacks_lines(Language::Ptx), "For source lines in place of PTX lines, compile with -lineinfo."),
-        (lacks_lines(Language::Spirv), "For source lines in place of SPIR-V lines, compile with -g."),
+        (
+            lacks_lines(Language::Spirv),
+            "SPIR-V lines are shown where a shader came without source lines; most compilers keep those with -g.",
+        ),
     ];
     notes.into_iter().filter(|&(applies, _)| applies).map(|(_, note)| note).collect()
 }

@@ -19,6 +19,8 @@ pub struct Outline<'a> {
     pub globals: Vec<Instruction<'a>>,
     /// From `OpFunction` up to `OpFunctionEnd`.
     pub functions: FxHashMap<Id, Vec<Instruction<'a>>>,
+    /// The `OpLine` that stands just ahead of a function.
+    pub function_lines: FxHashMap<Id, Instruction<'a>>,
     names: FxHashMap<(Id, Option<u32>), String>,
     modes: FxHashMap<Id, Vec<Instruction<'a>>>,
     /// By target and member. Each is the decoration's number, and its operands.
@@ -46,12 +48,15 @@ pub enum InstructionSet {
 impl<'a> Outline<'a> {
     pub fn new(binary: &'a Binary) -> Result<Self> {
         let (mut outline, mut open, mut has_model) = (Self::default(), None::<Vec<Instruction>>, false);
+        let mut previous = None::<Instruction>;
         for instruction in binary.instructions() {
+            let line = previous.replace(instruction).filter(|it| it.op == Op::Line);
             has_model |= instruction.op == Op::MemoryModel;
             let sorted = match (instruction.op, &mut open) {
                 (Op::Function, Some(_)) => invalid("a function begins inside another"),
                 (Op::FunctionEnd, None) => invalid("no function has begun"),
                 (Op::Function, None) => {
+                    outline.function_lines.extend(line.map(|line| (instruction.id, line)));
                     open = Some(vec![instruction]);
                     Ok(())
                 }

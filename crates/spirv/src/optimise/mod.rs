@@ -14,8 +14,8 @@ use warploom_meaning::evaluate;
 /// Each unrolls one level of nested loops.
 const MOST_ROUNDS: usize = 6;
 
-/// Tables that it finds are added to the variables.
-pub fn optimise(function: &mut Function, variables: &mut Vec<Variable>) {
+/// Tables that it finds are added to the variables. An OpenCL kernel's compiler has already chosen which loops to unroll.
+pub fn optimise(function: &mut Function, variables: &mut Vec<Variable>, is_shader: bool) {
     clean(function);
     // A variable may hold the address of another.
     for _ in 0..MOST_ROUNDS {
@@ -38,6 +38,13 @@ pub fn optimise(function: &mut Function, variables: &mut Vec<Variable>) {
     promote::drop_unused(function);
     contract::contract(function);
     passes::remove_dead_code(function);
+    // This comes last, so that which products fuse does not depend on it.
+    for _ in 0..MOST_ROUNDS {
+        if !is_shader || !unroll::unroll_short(function) {
+            break;
+        }
+        clean(function);
+    }
 }
 
 /// The result is laid out.

@@ -1,4 +1,4 @@
-//! Unrolls the loops that keep a small array in memory by indexing it with their counters.
+//! Unrolls loops whose trips are known: those that keep a small array in memory by indexing it, and short ones.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use warploom_ir::analysis::{Loop, Loops, predecessors};
@@ -9,24 +9,47 @@ use warploom_meaning::evaluate;
 use super::addresses::Addresses;
 use super::copy::Copier;
 
-const MOST_TRIPS: usize = 64;
+/// A test in the middle of a loop is reached once more than the rest.
+const MOST_TRIPS: usize = 64 + 1;
 const LARGEST_ARRAY: u32 = 1024;
 /// In instructions and blocks: what one loop may become, and what all may add in one round.
 const LONGEST_LOOP: usize = 8192;
 const MOST_GROWTH: usize = 32_768;
+/// What a loop may become if that only saves its counting, and if it also lets lookups in images overlap.
+const LONGEST_PLAIN: usize = 1024;
+const LONGEST_WITH_LOOKUPS: usize = 4096;
+const MOST_SHORT_GROWTH: usize = 8192;
 
 /// Only the innermost of them. Says whether there were any.
 pub fn unroll_over_locals(function: &mut Function) -> bool {
-    let (loops, addresses, sources) = (Loops::new(function), Addresses::new(function), predecessors(function));
-    let (mut plans, mut room, mut first_planned) = (Vec::new(), MOST_GROWTH, usize::MAX);
+    let addresses = Addresses::new(function);
+    unroll(function, MOST_GROWTH, |function, around| {
+        indexes_array(function, around, &addresses).then_some(LONGEST_LOOP)
+    })
+}
+
+/// The same.
+pub fn unroll_short(function: &mut Function) -> bool {
+    unroll(function, MOST_SHORT_GROWTH, |function, around| {
+        let is_free =
+            around.is_innermost && !function.blocks[around.head..=around.last].iter().any(|it| it.keep_rolled);
+        let looks_up = || instructions(function, around).any(|it| matches!(it.op, Op::Image(op) if !op.writes()));
+        is_free.then(|| if looks_up() { LONGEST_WITH_LOOKUPS } else { LONGEST_PLAIN })
+    })
+}
+
+/// `longest` says what a loop may become, unless it is to stay.
+fn unroll(function: &mut Function, mut room: usize, longest: impl Fn(&Function, &Loop) -> Option<usize>) -> bool {
+    let (loops, sources) = (Loops::new(function), predecessors(function));
+    let (mut plans, mut first_planned) = (Vec::new(), usize::MAX);
     for around in loops.all.iter().rev() {
         let size: usize =
             function.blocks[around.head..=around.last].iter().map(|block| 1 + block.instructions.len()).sum();
         if let [entry, _] = sources[around.head][..]
             && around.last < first_planned
             && size <= LONGEST_LOOP
-            && indexes_array(function, around, &addresses)
-            && let Some(trips) = trips(function, &loops, around, entry, MOST_TRIPS.min(LONGEST_LOOP.min(room) / size))
+            && let Some(longest) = longest(function, around)
+            && let Some(trips) = trips(function, &loops, around, entry, MOST_TRIPS.min(longest.min(room) / size))
         {
             (room, first_planned) = (room - trips * size, around.head);
             plans.push((around, entry, trips));

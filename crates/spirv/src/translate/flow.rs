@@ -72,7 +72,8 @@ impl Translator<'_> {
         self.kernel.callers.push(function);
         let items = parameters.clone().zip(arguments).map(|(&it, argument)| Ok((it.id, self.passed(it, argument)?)));
         let (items, location) = (items.collect::<Result<_>>()?, self.e.builder().location);
-        let caller = std::mem::replace(&mut self.frame, Frame { items, call: location.source, start: code[0].number });
+        let call = location.source.filter(|_| self.frame.start > 0);
+        let caller = std::mem::replace(&mut self.frame, Frame { items, call, start: code[0].number });
         let scope = self.kernel.scopes.functions.entry(self.frame.start).or_default();
         // glslang adds the parameters' types to a function's name.
         scope.name = self.outline.name(function).split('(').next().unwrap_or_default().into();
@@ -147,7 +148,7 @@ impl Translator<'_> {
     }
 
     /// Whether it only says where code came from, or is ignored.
-    fn follow_lines(&mut self, i: Instruction) -> Result<bool> {
+    pub(super) fn follow_lines(&mut self, i: Instruction) -> Result<bool> {
         let line = match i.op {
             Op::Line => i.take().map(|[file, line, column]| self.lines.line(file, line, column))?,
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match self.instruction_set(i)? {

@@ -4,6 +4,7 @@ mod access;
 mod arguments;
 mod builtins;
 mod constants;
+mod entry;
 mod flow;
 mod instructions;
 mod interface;
@@ -196,6 +197,7 @@ impl<'a> Translator<'a> {
         let is_precise = self.outline.mode(entry.function, ExecutionMode::ContractionOff).is_some();
         self.kernel = Kernel { block, is_precise, prologue: Some(Function::ENTRY), ..Kernel::default() };
         e.switch_to(start);
+        let heading = self.go_to_heading(entry.function)?;
         if self.packet.is_some() {
             self.in_prologue(|t| t.open_packet(entry))?;
         }
@@ -206,6 +208,7 @@ impl<'a> Translator<'a> {
         }
         e.builder().terminate(Flow::Return, &[], &[]);
         e.switch_to(self.kernel.prologue.unwrap_or(Function::ENTRY));
+        e.builder().location = ir::Location::default();
         e.jump(edge(start, &[]));
 
         let mut function = Function { language: ir::Language::Spirv, ..e.finish() };
@@ -215,13 +218,14 @@ impl<'a> Translator<'a> {
                 "{place} of the SPIR-V has an operand of the wrong type, or one that is not defined on every path"
             ))
         })?;
-        let named = function.clone();
+        let mut named = function.clone();
+        heading.claim_prologue(&mut named);
         function.registers.clear();
         function
             .blocks
             .iter_mut()
             .for_each(|block| block.instructions.retain(|it| !matches!(it.op, ir::op::Op::Name(_))));
-        optimise::optimise(&mut function, &mut self.variables);
+        optimise::optimise(&mut function, &mut self.variables, !self.outline.is_physical);
         Ok(Body { optimised: function, named, scopes: std::mem::take(&mut self.kernel.scopes) })
     }
 

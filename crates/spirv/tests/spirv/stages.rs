@@ -30,7 +30,7 @@ fn translate(words: &[u32], stage: Stage, wanted: &[Slot]) -> Result<StageShader
     stage_shader(
         &Binary::parse(words)?,
         &options,
-        &Neighbours { stage, wanted, patch_vertices: 3, output_vertices: 5, samples: 4 },
+        &Neighbours { stage, wanted, patch_vertices: 3, output_vertices: 5, samples: 4, is_debugged: false },
     )
 }
 

@@ -90,6 +90,24 @@ fn many_lookups_reach_the_rate_of_the_texture_units() {
 }
 
 #[test]
+fn a_loop_of_lookups_is_unrolled_and_gives_the_same_picture() {
+    let it = Profiled::new("", "width=512 height=384 paint=guarded");
+    assert_within(it.figure("texels_per_cycle"), 0.85 * TEXELS..=TEXELS, "32 lookups");
+    let picture = |paint| {
+        let printed = draw_in(scratch().path(), "run", &format!("{SMALL} format=rgba16f paint={paint}")).success();
+        printed.lines().next().unwrap().to_owned()
+    };
+    assert_eq!(picture("guarded"), picture("rolled"));
+}
+
+#[test]
+fn a_stages_own_code_lies_at_its_entry_points_line() {
+    let it = Profiled::new("", SMALL);
+    let line = &it.entry["draw"]["shaders"][1]["hot_lines"][0]["of"];
+    assert!(line["file"].as_str().unwrap().ends_with("flat.frag") && line["line"] == 9, "{line}");
+}
+
+#[test]
 fn tiny_triangles_are_bound_by_set_up() {
     let scene = "width=512 height=512 shape=scattered count=50000";
     let it = Profiled::new("", scene);

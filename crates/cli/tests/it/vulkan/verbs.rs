@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::harness::{Dispatch, cases, spirv};
+use super::harness::{Dispatch, cases, host, spirv};
 use crate::check::findings;
 use crate::debug::converse;
 use crate::support::{Finish, scratch, source};
@@ -101,4 +101,44 @@ fn the_debugger_shows_a_shaders_variables() {
         ("print i", "-3"),
     ];
     converse(&Dispatch::program(), &arguments, &steps);
+}
+
+fn debug_draw(scene: &str, steps: &[(&str, &str)]) {
+    let arguments = Vec::from_iter("width=16 height=16".split(' ').chain(scene.split(' ')));
+    converse(&host(&source("timing/draws.cpp")), &arguments, steps);
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn the_debugger_follows_a_fragment_shader_from_its_first_line() {
+    let steps = [
+        ("tbreak noise.fragment", "Breakpoint 1"),
+        ("run", "10 uint h ="),
+        ("advance noise.frag:10 if gl_FragCoord.x == 5.5 && gl_FragCoord.y == 9.5", "the fragment at (5,9)"),
+        // The shader reads neither.
+        ("print gl_FragCoord.z > 0.4 && gl_FragCoord.w == 1", "true"),
+        ("next", "11 for (int i"),
+        ("info locals", "h = 589829"),
+        ("next", "12 colour ="),
+        ("print i", "^2$"),
+    ];
+    debug_draw("paint=noise", &steps);
+}
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn the_debugger_stops_at_one_vertex_or_pixel_whatever_the_shader_reads() {
+    let steps = [
+        ("break flat.vert:8 vertex 4 instance 1", "vertex 4, instance 1"),
+        ("run", "vertex 4 of instance 1"),
+        ("print place", "{x = 1.0, y = 1.0}"),
+        ("kill", ""),
+        ("delete", ""),
+        // Both triangles shade its quad, but only one covers it.
+        ("break flat.frag:10 pixel 6,8", "pixel (6,8)"),
+        ("run", "the fragment at (6,8), warp"),
+        ("continue", "the fragment at (6,8), warp"),
+        ("continue", "picture"),
+    ];
+    debug_draw("shape=quad layers=2", &steps);
 }

@@ -53,6 +53,15 @@ const std::map<std::string, std::string> PAINTS{
               "colour = vec4(z, 0, 1);"},
     {"textured", "colour = vec4(0);\n"
                  "for (int i = 0; i < 8; i++) colour += texture(tiles, place + i / 64.0) / 8;"},
+    {"rolled", "#extension GL_EXT_control_flow_attributes : enable\ncolour = vec4(0);\n"
+               "[[dont_unroll]] for (int i = 0; i < 32; i++) colour += texture(tiles, place + i / 256.0) * 0.03;"},
+    // The same as WGSL's compiler gives it, with a count of 64 bits that ends any loop.
+    {"guarded", "colour = vec4(0);\nuvec2 left = uvec2(~0u);\n"
+                "for (int i = 0;; i++) {\n"
+                "    if (left == uvec2(0)) break;\n"
+                "    left -= uvec2(left.y == 0, 1);\n"
+                "    if (i >= 32) break;\n"
+                "    colour += texture(tiles, place + i / 256.0) * 0.03;\n}"},
     {"holes", "if (fract(8 * place.x + 40 * gl_FragCoord.z) < 0.5) discard;\ncolour = vec4(place, gl_FragCoord.z, 1);"},
     {"fault", "colour = Far(uvec2(64, flag)).value;"},
     {"spin", "while (flag == 0);\ncolour = vec4(1);"},

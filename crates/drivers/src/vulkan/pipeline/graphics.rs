@@ -107,8 +107,8 @@ impl Description {
             _ => 0,
         };
         let output_vertices = if which == Which::Control { self.control_vertices()? } else { 0 };
-        let neighbours =
-            Neighbours { stage: which, wanted, patch_vertices, output_vertices, samples: self.fixed.sampling.samples };
+        let (samples, is_debugged) = (self.fixed.sampling.samples, self.device.gpu().is_debugged());
+        let neighbours = Neighbours { stage: which, wanted, patch_vertices, output_vertices, samples, is_debugged };
         kernel::translate(&self.device, stage, false, |options| {
             let shader = warploom_spirv::stage_shader(&stage.binary, options, &neighbours);
             shader.map_err(|error| format!("the {} shader: {error}", word_for(which)))

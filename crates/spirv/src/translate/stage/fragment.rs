@@ -2,7 +2,7 @@
 
 use rspirv::spirv::Op;
 use warploom_ir::op::{Access, Comparison, IntOp, MemoryOp, Op as IrOp, Special};
-use warploom_ir::stage::{Interpolation, Slot, Stage};
+use warploom_ir::stage::{HELPER_REGISTER, Interpolation, Slot, Stage};
 use warploom_ir::{Class, Flow, Space, Type, Value};
 
 use crate::binary::Instruction;
@@ -31,6 +31,8 @@ impl Translator<'_> {
         let (e, helper) = (self.e, self.stack_space("helper".into(), 4, 4));
         let is_helper =
             e.compare_to(Comparison::Eq, Type::U32, self.read_row(Slot::SampleMask, Interpolation::Flat)?, 0);
+        let name = IrOp::Name(e.builder().register(HELPER_REGISTER.into()));
+        e.op(name, &[is_helper], &[]);
         e.op(IrOp::Memory(MemoryOp::Store(FLAG)), &[helper, e.select(is_helper, e.word(1), e.word(0))], &[]);
         self.packet()?.fragment.helper = Some(helper);
         Ok(())
