@@ -142,3 +142,15 @@ fn the_debugger_stops_at_one_vertex_or_pixel_whatever_the_shader_reads() {
     ];
     debug_draw("shape=quad layers=2", &steps);
 }
+
+#[test]
+#[ignore = "needs Vulkan's packages"]
+fn the_debugger_stops_at_one_patch() {
+    let steps = [
+        ("tbreak flat.control patch 21 vertex 2", "patch 21"),
+        ("run", "invocation 2 of patch 21"),
+        ("tbreak flat.evaluation patch 30", "patch 30"),
+        ("continue", "a vertex of patch 30"),
+    ];
+    debug_draw("shape=patches count=40", &steps);
+}
