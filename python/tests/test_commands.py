@@ -2,6 +2,7 @@ import dataclasses
 import html
 import os
 import signal
+import subprocess
 import sysconfig
 from pathlib import Path
 
@@ -16,6 +17,7 @@ def test_a_profile_has_kernels_launches_and_reports(capsys):
     result = warploom.profile(REVERSE, gpu="a100", set={"sm_count": 2})
     (kernel,), (launch,) = result.kernels, result.launches
     assert (kernel.name, kernel.launches, launch.grid, launch.block) == ("reverse", 1, (1, 1, 1), (128, 1, 1))
+    assert (kernel.kind, kernel.advice, launch.kind, launch.limiting_stage) == ("kernel", (), "kernel", None)
     assert launch.metrics["gpu__time_duration.sum"] == pytest.approx(kernel.nanoseconds)
     assert launch.metrics["sm__cycles_active.avg"] > 100, "one of only two SMs is busy"
     assert kernel.bottleneck in str(result) and "a100" in str(result)
@@ -70,3 +72,13 @@ def test_an_interruption_ends_the_command(tmp_path):
     finally:
         signal.signal(signal.SIGUSR1, handler)
     assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
+
+
+def test_draws_have_their_kinds_and_limiting_stages(tmp_path):
+    source, program = REVERSE.parents[1] / "crates/cli/tests/programs/timing/draws.cpp", tmp_path / "draws"
+    subprocess.run(["c++", "-std=c++20", source, "-o", program, "-lvulkan"], check=True)
+    result = warploom.profile([program, "width=512", "height=512"], gpu="gtx1080")
+    (clear, launch), draw = result.launches, result.kernels[0]
+    assert (clear.kind, launch.kind, launch.limiting_stage) == ("clear", "draw", "rops")
+    assert (draw.name, draw.kind, draw.limiting_stage) == ("flat", "draw", "rops")
+    assert "fewer pixels" in draw.advice[0]

@@ -18,10 +18,7 @@ _VERSION = 1
 
 def read_profile(ended: Ended, report: str, saved: Path, table: Path, page: Path) -> Profile[None]:
     document = _document(saved)
-    kernels = tuple(
-        _record(Kernel, it, name=it["kernel"], findings=tuple(_record(ProfileFinding, f) for f in it["findings"]))
-        for it in document["report"]
-    )
+    kernels = tuple(map(_kernel, document["report"]))
     launches = tuple(map(_launch, csv.DictReader(io.StringIO(table.read_text("utf-8")))))
     gaps = tuple(document["gaps"])
     return Profile(None, ended.stdout, ended.stderr, report.strip(), kernels, launches, gaps, page.read_text("utf-8"))
@@ -47,9 +44,17 @@ def _record(dataclass: Any, entry: dict[str, Any], **given: Any) -> Any:
     return dataclass(**{it.name: entry.get(it.name) for it in fields(dataclass)} | given)
 
 
+def _kernel(entry: dict[str, Any]) -> Kernel:
+    findings, draw = tuple(_record(ProfileFinding, it) for it in entry["findings"]), entry.get("draw") or {}
+    kind, stage, advice = draw.get("kind", "kernel"), draw.get("limiting_stage"), tuple(draw.get("advice", ()))
+    times = entry["launches"], entry["nanoseconds"]
+    return Kernel(entry["kernel"], *times, entry["bottleneck"], findings, kind, stage, advice)
+
+
 def _launch(row: dict[str, str]) -> Launch:
     grid, block = (tuple(map(int, row[shape].split("x"))) for shape in ("grid", "block"))
-    return Launch(row["kernel"], grid, block, {name: float(value) for name, value in row.items() if "__" in name})
+    metrics = {name: float(value) for name, value in row.items() if "__" in name}
+    return Launch(row["kernel"], grid, block, metrics, row.get("kind", "kernel"), row.get("limiting_stage") or None)
 
 
 def _check_report(stderr: str, findings: tuple[CheckFinding, ...]) -> str:

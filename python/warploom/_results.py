@@ -33,23 +33,28 @@ class ProfileFinding:
 
 @dataclass(frozen=True)
 class Kernel:
-    """The launches of a kernel that behave alike; `nanoseconds` is their sum."""
+    """The launches of a kernel that behave alike; `nanoseconds` is their sum. Only a draw has `advice`."""
 
     name: str
     launches: int
     nanoseconds: float
     bottleneck: str
     findings: tuple[ProfileFinding, ...]
+    kind: str = "kernel"
+    limiting_stage: str | None = None
+    advice: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Launch:
-    """One launch. Its metrics have Nsight Compute's names."""
+    """One launch. Its metrics have Nsight Compute's names. Its `kind` says whether it is a kernel or part of drawing."""
 
     kernel: str
     grid: tuple[int, ...]
     block: tuple[int, ...]
     metrics: Mapping[str, float] = field(repr=False, hash=False)
+    kind: str = "kernel"
+    limiting_stage: str | None = None
 
 
 @dataclass(frozen=True)

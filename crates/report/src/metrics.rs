@@ -61,7 +61,7 @@ const METRICS: &[Metric] = &[
     ("lts__t_sectors_srcunit_tex_op_read.sum", |l| l.count(L2ReadSectors)),
     ("lts__t_sectors_srcunit_tex_op_write.sum", |l| l.count(L2WriteSectors)),
     ("dram__bytes_read.sum", |l| l.count(DramReadBytes)),
-    ("dram__bytes_write.sum", |l| l.count(DramWriteBytes)),
+    ("dram__bytes_write.sum", |l| l.dram_written()),
     ("smsp__average_warp_latency_per_inst_issued.ratio", |l| ratio(l.warp_cycles(), l.count(Instructions))),
 ];
 
@@ -139,6 +139,11 @@ impl Launch<'_> {
 
     pub(crate) fn l1_sectors(&self) -> f64 {
         self.sum(&L1_SECTORS)
+    }
+
+    /// With the tiles that a draw leaves dirty in the L2, and without those that are written back for earlier draws.
+    pub(crate) fn dram_written(&self) -> f64 {
+        (self.sum(&[DramWriteBytes, DramOwedBytes]) - self.count(DramPaidBytes)).max(0.0)
     }
 
     pub(crate) fn sum(&self, counts: &[Count]) -> f64 {

@@ -114,7 +114,11 @@ impl Chip {
 
     /// The fewer of what the raster engines make and of what the ROPs take.
     pub fn peak_pixels_per_cycle(&self) -> u32 {
-        self.drawing().map_or(0, |(units, rates)| units.rops.min(self.raster_engines() * rates.raster.pixels_per_cycle))
+        self.drawing().map_or(0, |(units, _)| units.rops.min(self.rasterised_pixels_per_cycle()))
+    }
+
+    pub fn rasterised_pixels_per_cycle(&self) -> u32 {
+        self.drawing().map_or(0, |(_, rates)| self.raster_engines() * rates.raster.pixels_per_cycle)
     }
 
     /// Each is filtered from up to four in memory.

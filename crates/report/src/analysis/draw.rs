@@ -1,7 +1,7 @@
-//! What limits a draw, a clear or a resolve, and what would help.
+//! What limits a draw, a clear or a resolve, and its figures.
 
 use serde::Serialize;
-use warploom_timing::profile::Count::{DramOwedBytes, DramPaidBytes, DramReadBytes, DramSavedBytes, DramWriteBytes};
+use warploom_timing::profile::Count::{DramOwedBytes, DramPaidBytes, DramReadBytes, DramSavedBytes};
 use warploom_timing::profile::Item::{self, *};
 use warploom_timing::profile::{Count, DrawKind, Drawn, Shaded, Stage};
 
@@ -9,13 +9,15 @@ use super::lines::Lines;
 use super::{HOT_LINES, Place, Share, ranked};
 use crate::draw_columns::key;
 use crate::saved::Kernel;
-use crate::words::{figure, percent, ratio};
+use crate::words::{bytes, percent, ratio};
 use crate::{Launch, Saved};
 
 /// A stage that is this busy is what limits a draw.
 const SATURATED: f64 = 0.6;
 /// Of stages that are this near to the busiest, the last holds the others up.
 const AS_BUSY: f64 = 0.97;
+/// But a unit that is this busy would gain little from faster memory.
+const NEAR_PEAK: f64 = 0.85;
 
 #[derive(Serialize)]
 pub(crate) struct DrawAnalysis<'a> {
@@ -99,9 +101,8 @@ impl Drawing<'_> {
         self.per_cycle(cycles as f64).min(1.0)
     }
 
-    /// With what it leaves dirty in the L2, and without what it writes back for earlier passes.
     pub fn dram_bytes(&self) -> f64 {
-        (self.all.sum(&[DramReadBytes, DramWriteBytes, DramOwedBytes]) - self.all.count(DramPaidBytes)).max(0.0)
+        self.all.count(DramReadBytes) + self.all.dram_written()
     }
 
     pub fn uncompressed_dram_bytes(&self) -> f64 {
@@ -116,7 +117,11 @@ impl Drawing<'_> {
             stages[greatest] = parts.fold(stages[greatest], |most, (_, &cycles)| most.max(cycles));
         }
         let least = AS_BUSY * stages.values().copied().max().unwrap_or(0) as f64;
-        let (stage, cycles) = stages.into_iter().rfind(|it| it.1 as f64 >= least).unwrap_or((Stage::Distribution, 0));
+        let is_unit_at_peak = |&(stage, cycles): &(Stage, u64)| {
+            !matches!(stage, Stage::L2 | Stage::Dram | Stage::Pcie) && self.share(cycles) >= NEAR_PEAK
+        };
+        let busiest = stages.into_iter().filter(|it| it.1 as f64 >= least);
+        let (stage, cycles) = busiest.max_by_key(is_unit_at_peak).unwrap_or((Stage::Distribution, 0));
         let room = |it: &Shaded| f64::from(it.warps_per_sm) * f64::from(self.all.chip.sm_count);
         let fullness = |it: &Shaded| ratio(self.per_cycle(it.warp_cycles as f64), room(it));
         match shaders.iter().max_by(|one, other| fullness(one).total_cmp(&fullness(other))) {
@@ -137,7 +142,13 @@ impl Drawing<'_> {
     pub(super) fn bottleneck(&self, wait: &str) -> String {
         let (stage, name) = (self.limiting_stage(), stage_name(self.limiting_stage()));
         let place = if self.draw.shaders.iter().any(|shader| shader.stage == stage) { " on the SMs" } else { "" };
+        let held = self.all.count(DramOwedBytes) - self.all.count(DramPaidBytes);
         match self.limit() {
+            Limit::Busy(Stage::Dram, share) if share < NEAR_PEAK && 5.0 * held > self.dram_bytes() => format!(
+                "Bound by DRAM, {} busy: it has little to do until {} of writes have filled the L2.",
+                percent(share),
+                bytes(held)
+            ),
             Limit::Busy(_, share) => format!("Bound by {name}{place}, {} busy.", percent(share)),
             Limit::Waiting(_, share) => {
                 format!(
@@ -151,59 +162,8 @@ impl Drawing<'_> {
         }
     }
 
-    fn quad_use(&self) -> Option<f64> {
+    pub(super) fn quad_use(&self) -> Option<f64> {
         (self.count(Quads) > 0.0).then(|| self.count(Fragments) / (4.0 * self.count(Quads)))
-    }
-
-    /// `draws` is how many it is the sum of.
-    fn advice(&self, draws: u64) -> Vec<String> {
-        let (is_draw, stage) = (self.draw.kind == DrawKind::Draw, self.limiting_stage());
-        let first = match self.limit() {
-            _ if !is_draw => return Vec::new(),
-            Limit::Busy(..) => relief(stage),
-            Limit::Waiting(..) => {
-                "Use fewer registers, so that more warps fit, and fewer reads that depend on each other."
-            }
-            Limit::Latency(..) => {
-                "Give the pipeline more at once: join small draws, and put fewer barriers between them."
-            }
-        };
-        let is_by_pixels =
-            matches!(stage, Stage::FragmentShading | Stage::Texturing | Stage::Rasterisation | Stage::Rops);
-        let area = f64::from(self.draw.target[0]) * f64::from(self.draw.target[1]) * draws as f64;
-        let (overdraw, culled) =
-            (ratio(self.count(Pixels), area), ratio(self.count(CulledPrimitives), self.count(Primitives)));
-        let others = [
-            self.quad_use().filter(|&used| used < 0.6 && is_by_pixels).map(|used| {
-                format!("Helpers are {} of the shaded lanes; larger triangles would need fewer.", percent(1.0 - used))
-            }),
-            (overdraw >= 2.0 && is_by_pixels).then(|| {
-                format!("A pixel is written {} times; draw what is opaque from front to back.", figure(overdraw))
-            }),
-            (culled > 0.7 && !is_by_pixels).then(|| {
-                format!("{} of the primitives are culled; leave out those that cannot be seen.", percent(culled))
-            }),
-        ];
-        [first.into()].into_iter().chain(others.into_iter().flatten()).collect()
-    }
-}
-
-fn relief(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Distribution => "Make fewer and larger draws, as with instances, and use strips or fewer indices.",
-        Stage::VertexFetch => "Pack vertices into fewer attributes, and share them through indices.",
-        Stage::VertexShading => "Shorten the vertex shader, or shade fewer vertices: share them through indices.",
-        Stage::ControlShading => "Shorten the control shader, or use fewer patches.",
-        Stage::Tessellation | Stage::EvaluationShading => "Lower the levels of patches that are small on the screen.",
-        Stage::SetUp => "Draw fewer and larger triangles, as with levels of detail, or give them fewer varyings.",
-        Stage::Rasterisation => "Only covering fewer pixels can make it much faster.",
-        Stage::FragmentShading => "Shorten the fragment shader at its hot lines, or move work to the vertex shader.",
-        Stage::Texturing => "Sample less often, or with a cheaper filter.",
-        Stage::Rops => "Write fewer pixels: use fewer targets and samples, and blend less in wide formats.",
-        Stage::L2 | Stage::Dram => {
-            "Move fewer bytes: use mipmaps, narrower formats for textures, targets and vertices, and indices."
-        }
-        Stage::Pcie => "Keep vertices, indices and textures in device-local memory.",
     }
 }
 

@@ -3,6 +3,7 @@
 mod advice;
 mod bottleneck;
 mod draw;
+mod draw_advice;
 mod energy;
 mod estimates;
 mod findings;

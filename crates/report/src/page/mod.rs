@@ -129,7 +129,7 @@ impl Saved {
                 "l2_read": sectors(CrossbarReadSectors),
                 "l2_written": sectors(CrossbarWriteSectors) + sectors(ExportedSectors),
                 "dram_read": all.count(DramReadBytes),
-                "dram_written": all.count(DramWriteBytes),
+                "dram_written": all.dram_written(),
                 "host": sectors(HostSectors),
             },
             "curves": analysis.draw.is_none().then(|| self.curves(analysis)),

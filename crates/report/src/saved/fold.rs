@@ -12,6 +12,7 @@ use warploom_timing::profile::{
 
 use super::{Copy, Kernel, Record, Saved, Sources};
 use crate::Launch;
+use crate::analysis::{Drawing, Limit};
 use crate::words::ratio;
 
 /// A further launch with the same blocks goes to the nearest of these.
@@ -29,7 +30,7 @@ pub struct Origin {
 /// How a launch behaves, in figures that are alike if they differ by less than 1.
 type Traits = [f64; 8];
 /// The symbol, the listing, the block and its resources; and a draw's target and limiting stage.
-type Identity = (String, usize, [u32; 3], Resources, Option<([u32; 3], Stage)>);
+type Identity = (String, usize, [u32; 3], Resources, Option<([u32; 3], Option<Stage>)>);
 
 pub struct Builder {
     saved: Saved,
@@ -75,7 +76,9 @@ impl Builder {
         let (profile, kernels, traits) = (launch.profile, &mut self.saved.kernels, traits(launch));
         // A mipmap is made by a blit of each size.
         let sized = launch.drawing().filter(|it| it.draw.kind != DrawKind::Blit);
-        let of_draw = sized.map(|it| (it.draw.target, it.limiting_stage()));
+        // Which stage is the busiest of a draw that only waits is chance.
+        let limit = |it: Drawing| (!matches!(it.limit(), Limit::Latency(..))).then(|| it.limiting_stage());
+        let of_draw = sized.map(|it| (it.draw.target, limit(it)));
         let (mut name, mut identity) =
             (launch.kernel, (profile.symbol.clone(), listing, profile.block, profile.resources, of_draw));
         if of_draw.is_some() && kernels.len() >= MOST_NAMED && !self.variants.contains_key(&identity) {

@@ -8,6 +8,7 @@ use crate::analysis::{Analysis, DrawAnalysis, Drawing, ShaderAnalysis};
 use crate::words::{bytes, counted, figure, percent, ratio};
 
 const STALLS: usize = 3;
+const LEAST_RATE: f64 = 0.001;
 
 /// Like `draw on 640x480 with 4 samples`.
 pub(crate) fn what(draw: &Drawn) -> String {
@@ -31,6 +32,21 @@ pub(crate) fn shader_row(shader: &ShaderAnalysis) -> (&'static str, String) {
     (label, format!("shader on {packets}, {each} instructions a warp, {}", counted(shader.registers, "register")))
 }
 
+/// Leaves out what there is next to none of.
+fn rates(it: Drawing, own: &DrawAnalysis) -> String {
+    let (chip, pixels) = (it.all.chip, figure(own.pixels_per_cycle));
+    let pixels = if own.shaders.iter().any(|shader| shader.stage == Stage::FragmentShading) {
+        format!("{pixels} of {} pixels", chip.peak_pixels_per_cycle())
+    } else {
+        format!("{pixels} pixels with no colour, of the raster engines' {}", chip.rasterised_pixels_per_cycle())
+    };
+    let texels = (own.texels_per_cycle >= LEAST_RATE)
+        .then(|| format!("{} of {} texels", figure(own.texels_per_cycle), chip.peak_texels_per_cycle()));
+    let primitives =
+        (own.primitives_per_cycle >= LEAST_RATE).then(|| format!("{} primitives", figure(own.primitives_per_cycle)));
+    listed([Some(pixels), texels, primitives].into_iter().flatten())
+}
+
 /// All but the time, and the shaders'.
 pub(super) fn rows(it: Drawing, analysis: &Analysis, own: &DrawAnalysis) -> Rows {
     let (chip, counts) = (it.all.chip, &it.draw.counts);
@@ -50,8 +66,6 @@ pub(super) fn rows(it: Drawing, analysis: &Analysis, own: &DrawAnalysis) -> Rows
         let [fragments, quads, helpers] = [(Fragments, "fragment"), (Quads, "quad"), (HelperLanes, "helper lane")]
             .map(|(item, noun)| counted(counts[item], noun));
         let (kills, z_cull) = (counted(counts[EarlyKills], "pixel"), counts[ZCullKills]);
-        let rates = [own.pixels_per_cycle, own.texels_per_cycle, own.primitives_per_cycle].map(figure);
-        let peaks = [chip.peak_pixels_per_cycle(), chip.peak_texels_per_cycle()];
         let stalls = analysis.stalls.iter().filter(|stall| stall.of != State::Selected).take(STALLS);
         rows.extend([
             (
@@ -60,14 +74,8 @@ pub(super) fn rows(it: Drawing, analysis: &Analysis, own: &DrawAnalysis) -> Rows
             ),
             ("Fragments", format!("{fragments} and {helpers} in {quads}{used}")),
             ("Tests", format!("{kills} killed early, {z_cull} of them by Z-cull; {} passed", counts[Pixels])),
-            (
-                "A clock",
-                format!(
-                    "{} of {} pixels, {} of {} texels, {} primitives",
-                    rates[0], peaks[0], rates[1], peaks[1], rates[2]
-                ),
-            ),
-            ("Stalls", listed(stalls.map(|stall| format!("{} {}", stall.name, percent(stall.share))))),
+            ("A clock", rates(it, own)),
+            ("Waits for", listed(stalls.map(|stall| format!("{} {}", stall.name, percent(stall.share))))),
         ]);
     }
     let (moved, whole) = (own.dram_bytes, own.uncompressed_dram_bytes);

@@ -204,7 +204,7 @@ impl BlockScheduler {
                     let dealt = self.dealer.start(at, Busy::of(floor.chip.cycles_in(timing.block_interval_ns)));
                     let at = floor.earliest.max(dealt + u64::from(timing.block_latency_cycles));
                     let (id, number) = (BlockId { cluster, rank }, first + u64::from(rank));
-                    floor.arrivals.push((sm, Arrival { at, launch, id, number, unstarted }));
+                    floor.arrivals.push((sm, Arrival { at, launch, id, number, unstarted, part: None }));
                 }
             } else {
                 self.open.remove(0);

@@ -2,13 +2,17 @@
 //!
 //! Each field of the texels is coded by itself, in the shorter of two ways. *Deltas* from its least value suit colours,
 //! and take no bits if it is constant. A *plane* through three texels, with each other's small departure from it, suits
-//! depths and gradients.
+//! depths and gradients. Or the texels are coded whole, as a *background* and the exceptions to it, which suits edges and
+//! a few pixels on a cleared tile.
+
+mod palette;
 
 use smallvec::SmallVec;
 use warploom_engine::image::Format;
 
 use crate::address::SECTOR_BYTES;
 use crate::tiles::{RAW, TILE_BYTES, TILE_ROW_BYTES, TILE_ROWS};
+use palette::Palette;
 
 pub(super) type Tile = [u8; TILE_BYTES as usize];
 
@@ -41,7 +45,13 @@ pub(super) fn sectors(tile: &Tile, format: Format) -> u8 {
     SIZES.into_iter().find(|&size| u64::from(bits) <= 8 * SECTOR_BYTES * u64::from(size)).unwrap_or(RAW)
 }
 
+/// The first bit says whether it has a background.
 fn coded_bits(tile: &Tile, format: Format) -> u32 {
+    let by_fields = bits_by_fields(tile, format);
+    1 + Palette::of(tile, format).map_or(by_fields, |palette| palette.bits().min(by_fields))
+}
+
+fn bits_by_fields(tile: &Tile, format: Format) -> u32 {
     fields(format).map(|field| field.shortest(&field.values(tile, format)).1).sum()
 }
 

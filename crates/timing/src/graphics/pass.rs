@@ -76,7 +76,7 @@ impl Pass {
             done: Vec::new(),
             geometry: Geometry::new(chip),
             engines,
-            seats: vec![Seats::default(); chip.sm_count as usize],
+            seats: vec![Seats::new(chip); chip.sm_count as usize],
             rops: Rops::new(chip),
             shaded_packets: 0,
         }

@@ -22,6 +22,8 @@ pub(super) struct Packet {
     pub quads: Vec<Quad>,
     /// When its last quad has been found and tested.
     pub ready: u64,
+    /// The one that it has been dealt to, in its SM.
+    pub bay: usize,
     is_shaded: bool,
     tests_late: bool,
 }
@@ -46,8 +48,8 @@ pub(super) struct Engine {
     pub packets: VecDeque<Packet>,
     pub dealt: u64,
     pub retired: u64,
-    /// The tile of the last that was dealt, its SM's place in `sms`, and how many have gone there in a row.
-    pub last_dealt: ([u16; 2], usize, u32),
+    /// The tile of the last that was dealt, its SM's place in `sms`, its bay, and how many have gone there in a row.
+    pub last_dealt: ([u16; 2], usize, usize, u32),
     /// From their first quads until the ROPs are done with them.
     pub most_packets: usize,
     live_packets: usize,
@@ -178,7 +180,7 @@ impl Pass {
                     let Packet { slot, quads, .. } = open.get_or_insert_with(|| {
                         engine.live_packets += 1;
                         let (slot, quads) = (shader.take_slot(), Vec::with_capacity(QUADS_IN_A_PACKET));
-                        Packet { draw, slot, quads, ready: 0, is_shaded: false, tests_late }
+                        Packet { draw, slot, quads, ready: 0, bay: 0, is_shaded: false, tests_late }
                     });
                     (shader.packets.get(*slot), quads)
                 }

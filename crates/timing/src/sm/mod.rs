@@ -47,6 +47,8 @@ pub(crate) type Outcome<T = ()> = Result<T, Box<(u16, Fault)>>;
 
 /// A block on its way to an SM.
 pub(crate) struct Arrival {
+    /// The part of the L1 whose schedulers are to have its warps, as far as they have room.
+    pub part: Option<u32>,
     pub at: u64,
     pub launch: u16,
     pub id: BlockId,

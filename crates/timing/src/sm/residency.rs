@@ -34,7 +34,7 @@ pub(super) struct Presence {
 impl Turn<'_> {
     /// Starts the first of the blocks that are on their way.
     pub(super) fn start_block(&mut self) -> Outcome {
-        let Some(Arrival { launch, id, number: dealt, unstarted, .. }) = self.sm.arrivals.pop_front() else {
+        let Some(Arrival { launch, id, number: dealt, unstarted, part, .. }) = self.sm.arrivals.pop_front() else {
             return Ok(());
         };
         if let Some(index) = unstarted {
@@ -43,12 +43,16 @@ impl Turn<'_> {
         }
         self.note_arrival(launch);
         let (running, sm, width) = (&mut self.launches[launch.into()], &mut *self.sm, self.chip.warp_width);
-        let (block, count) = (sm.blocks.vacant_key(), sm.schedulers.len());
+        let (block, count, parts) = (sm.blocks.vacant_key(), sm.schedulers.len(), self.chip.timing.l1.parts as usize);
         let slots: SmallVec<_> = (0..running.needs.warps as u16)
             .map(|index| {
                 // Schedulers take warps in turn, unless one has more room than the others.
                 let turns = (0..count).map(|turn| (sm.births as usize + turn) % count);
-                let number = turns.rev().max_by_key(|&number| sm.schedulers[number].vacancies()).unwrap_or(0);
+                let fitness = |&number: &usize| {
+                    let (room, own) = (sm.schedulers[number].vacancies(), number * parts / count);
+                    (room > 0 && part == Some(own as u32), room)
+                };
+                let number = turns.rev().max_by_key(fitness).unwrap_or(0);
                 let slot = sm.schedulers[number].seat(sm.births) * count + number;
                 sm.births += 1;
                 let since = sm.next_start.max(self.now + 1);

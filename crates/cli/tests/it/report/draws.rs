@@ -34,10 +34,21 @@ fn a_saved_profile_keeps_all_that_is_shown_of_draws() {
     let (heading, rows) = (table.headers().unwrap().clone(), Vec::from_iter(table.records().map(Result::unwrap)));
     let column = |name| Vec::from_iter(rows.iter().map(|row| &row[heading.iter().position(|it| it == name).unwrap()]));
     assert_eq!([column("kind"), column("draw__pixels.sum")], [["clear", "draw"], ["0", "38400"]]);
+    // The target fits the L2, and counts all the same.
+    let [read_bytes, written, both] = ["dram__bytes_read.sum", "dram__bytes_write.sum", "draw__dram_bytes.sum"]
+        .map(|name| column(name)[1].parse::<u32>().unwrap());
+    assert!(written >= 160 * 120 * 4 / 8 && read_bytes + written == both, "{read_bytes} {written} {both}");
     let trace = json(&folder.path().join("a.trace"));
     let draws = items(&trace["traceEvents"]).iter().filter(|event| event["cat"] == "draw");
     assert_eq!(Vec::from_iter(draws.map(|event| number(&event["args"]["pixels"]))), [0.0, 38400.0]);
     assert!(within(folder.path(), "compare a.json a.json --fail-above 0").finish().success().contains("Pixels/clk"));
+}
+
+#[test]
+fn rates_are_those_that_the_draw_has() {
+    let scene = "width=160 height=120 paint=none depth=near";
+    let said = draw_in(scratch().path(), "profile --gpu gtx1080", scene).exits(0).stderr;
+    assert!(said.contains("pixels with no colour, of the raster engines' 64") && !said.contains("texels"), "{said}");
 }
 
 #[test]

@@ -45,6 +45,10 @@ impl Profiled {
         self.entry["draw"]["counts"][name].as_u64().unwrap()
     }
 
+    fn advice(&self) -> &str {
+        self.entry["draw"]["advice"][0].as_str().unwrap()
+    }
+
     fn limit(&self) -> &str {
         self.entry["draw"]["limiting_stage"].as_str().unwrap()
     }
@@ -67,6 +71,7 @@ fn large_triangles_reach_the_rate_of_the_rops() {
         assert_within(f64::from(pixels) / it.cycles(), 0.85 * PIXELS..=PIXELS, scene);
         assert_within(it.figure("pixels_per_cycle"), 0.85 * PIXELS..=PIXELS, scene);
         assert_eq!(it.limit(), "rops", "{scene}");
+        assert!(it.advice().starts_with("Only covering fewer pixels"), "{scene}");
     }
 }
 
@@ -76,6 +81,7 @@ fn the_rate_follows_the_chips_rops_and_the_formats_width() {
     assert_within(Profiled::new("--set graphics.rops=32", scene).figure("pixels_per_cycle"), 28.0..=32.0, "32 ROPs");
     let wide = Profiled::new("", &format!("{scene} format=rgba16f blend=1"));
     assert_within(wide.figure("pixels_per_cycle"), 28.0..=32.0, "blending 8 bytes");
+    assert!(wide.advice().contains("narrower formats"));
     let slow = Profiled::new("--set timing.graphics.raster.pixels_per_cycle=4", scene);
     assert_within(slow.figure("pixels_per_cycle"), 14.0..=16.0, "slow raster engines");
     assert_eq!(slow.limit(), "rasterisation");
@@ -105,6 +111,28 @@ fn a_stages_own_code_lies_at_its_entry_points_line() {
     let it = Profiled::new("", SMALL);
     let line = &it.entry["draw"]["shaders"][1]["hot_lines"][0]["of"];
     assert!(line["file"].as_str().unwrap().ends_with("flat.frag") && line["line"] == 9, "{line}");
+}
+
+#[test]
+fn a_tiles_warps_share_the_texels_that_they_fetch() {
+    // There is a texel for each pixel. With its warps spread over both parts of the L1, a tile would fetch 157 sectors.
+    let it = Profiled::new("", "width=256 height=256 layers=4 paint=textured");
+    let saved: Value = serde_json::from_str(&it.saved).unwrap();
+    let sectors = &saved["launches"][1]["profile"]["total"]["counts"]["l2_read_sectors"];
+    assert_within(sectors.as_f64().unwrap() / (4.0 * 256.0), 100.0..=135.0, "sectors for a tile");
+    assert_eq!(it.limit(), "texturing");
+
+    let starved = Profiled::new("--set timing.l2.slice_per_cycle=8", "width=256 height=256 paint=textured");
+    assert!(starved.limit() == "l2" && starved.advice().starts_with("Fetch fewer texels"), "{}", starved.entry);
+}
+
+#[test]
+fn a_few_pixels_on_a_cleared_tile_cost_little() {
+    let scene = "width=1920 height=1080 shape=scattered count=60000";
+    let [on, off] = ["", "--set memory.compression=off"].map(|options| Profiled::new(options, scene));
+    assert_eq!([on.limit(), off.limit()], ["set_up", "dram"]);
+    assert_eq!(on.count("compressed_tiles"), on.count("stored_tiles"));
+    assert!(off.advice().contains("triangles that lie near each other"), "{}", off.advice());
 }
 
 #[test]

@@ -5,6 +5,7 @@ use proptest::test_runner::RngSeed;
 use warploom_engine::image::ChannelKind::{Float, UnsignedNormalized};
 use warploom_engine::image::Swizzle;
 
+use super::palette::{COUNT_BITS, texels};
 use super::*;
 
 const RGBA8: Format = Format::plain(UnsignedNormalized, 1, 4);
@@ -22,7 +23,33 @@ const FORMATS: [Format; 9] = [
 ];
 
 fn encode(tile: &Tile, format: Format) -> VecDeque<bool> {
-    let mut bits = VecDeque::new();
+    let Some(palette) = Palette::of(tile, format).filter(|it| it.bits() < bits_by_fields(tile, format)) else {
+        return encode_fields(tile, format);
+    };
+    let (mut bits, distinct) = (VecDeque::from([true]), palette.texels.len());
+    let mut put = |value: u128, width: u32| bits.extend((0..width).map(|bit| value >> bit & 1 == 1));
+    put(distinct as u128 - 1, COUNT_BITS);
+    palette.texels.iter().for_each(|it| put(it.0, palette.texel_bits));
+    for texel in texels(tile, format) {
+        let place = palette.texels.iter().position(|it| it.0 == texel).unwrap() as u128;
+        put((place > 0).into(), 1);
+        place.checked_sub(1).into_iter().for_each(|index| put(index, Palette::index_bits(distinct)));
+    }
+    bits
+}
+
+fn decode(mut bits: VecDeque<bool>, format: Format) -> Tile {
+    if !bits.pop_front().unwrap() {
+        return decode_fields(bits, format);
+    }
+    let mut take = |width: u32| (0..width).map(|bit| u128::from(bits.pop_front().unwrap()) << bit).sum::<u128>();
+    let distinct = Vec::from_iter((0..=take(COUNT_BITS)).map(|_| take(8 * format.texel_bytes())));
+    let index_bits = Palette::index_bits(distinct.len());
+    tile_of(format, |_, _| distinct[if take(1) == 0 { 0 } else { 1 + take(index_bits) as usize }])
+}
+
+fn encode_fields(tile: &Tile, format: Format) -> VecDeque<bool> {
+    let mut bits = VecDeque::from([false]);
     let mut put = |value: u32, width: u32| bits.extend((0..width).map(|bit| value >> bit & 1 == 1));
     for field in fields(format) {
         let values = field.values(tile, format);
@@ -47,7 +74,7 @@ fn encode(tile: &Tile, format: Format) -> VecDeque<bool> {
     bits
 }
 
-fn decode(mut bits: VecDeque<bool>, format: Format) -> Tile {
+fn decode_fields(mut bits: VecDeque<bool>, format: Format) -> Tile {
     let mut take = |width: u32| (0..width).map(|bit| u32::from(bits.pop_front().unwrap()) << bit).sum::<u32>();
     let columns = (TILE_ROW_BYTES / format.texel_bytes()) as usize;
     let mut texels = vec![0u128; columns * TILE_ROWS as usize];
@@ -84,13 +111,18 @@ fn noise(seed: u32) -> u32 {
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, failure_persistence: None, ..Default::default() })]
 
-    /// Each field is a plane with noise on it, both of any size.
+    /// Each field is a plane with noise on it, both of any size. Some texels are replaced by a few others.
     #[test]
     fn the_sectors_that_a_tile_is_given_hold_all_of_it(
         format in prop::sample::select(&FORMATS[..]),
         planes in prop::array::uniform5((any::<[u32; 4]>(), 0..48u32, 0..64u32)),
+        others in prop::collection::vec(any::<u128>(), 1..40),
+        (spots, rarity) in (any::<u32>(), 0..12u32),
     ) {
         let tile = tile_of(format, |x, y| {
+            if let spot = noise(spots ^ (32 * y + x)) && spot.trailing_zeros() >= rarity {
+                return others[(spot >> 16) as usize % others.len()];
+            }
             let each = fields(format).zip(planes).map(|(field, ([base, across, down, seed], gentle, quiet))| {
                 let slope = |slope: u32| (i64::from(slope as i32) >> gentle) as u32;
                 let plane = base.wrapping_add(x.wrapping_mul(slope(across))).wrapping_add(y.wrapping_mul(slope(down)));
@@ -120,4 +152,13 @@ fn planes_and_gradients_shrink_and_noise_does_not() {
     let gradient = tile_of(RGBA8, |x, y| u32::from_le_bytes([90 + x as u8 / 3, 40 + y as u8 / 2, 7, 255]).into());
     let opaque_noise = tile_of(RGBA8, |x, y| (noise(8 * y + x) | 0xFF00_0000).into());
     assert_eq!([sectors(&depths, D32), sectors(&gradient, RGBA8), sectors(&opaque_noise, RGBA8)], [1, 2, RAW]);
+}
+
+#[test]
+fn a_few_pixels_on_a_background_take_few_sectors() {
+    let size = |pixels: u32, colours: u32| {
+        let colour = |place: u32| if place * 27 % 64 < pixels { noise(place % colours) } else { 0xFF4D_331A };
+        sectors(&tile_of(RGBA8, |x, y| colour(8 * y + x).into()), RGBA8)
+    };
+    assert_eq!([size(30, 1), size(4, 64), size(11, 64), size(24, 64), size(40, 64)], [1, 1, 2, 4, RAW]);
 }
