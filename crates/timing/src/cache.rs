@@ -62,7 +62,7 @@ impl Line {
     }
 
     #[inline]
-    fn is(&self, number: u64) -> bool {
+    pub fn is(&self, number: u64) -> bool {
         self.bits >> 8 == number + 1
     }
 }
@@ -152,6 +152,13 @@ impl Cache {
         }
     }
 
+    /// Makes the line of that set which was used last the next to go.
+    pub fn demote(&mut self, set: u32) {
+        let ways = &mut self.lines[set as usize * self.ways..][..self.ways];
+        let held = ways.iter().take_while(|way| way.bits != 0).count();
+        ways[..held].rotate_left(held.min(1));
+    }
+
     /// The line of that set which was used last.
     #[inline]
     pub fn latest(&mut self, set: u32) -> &mut Line {
@@ -201,6 +208,17 @@ mod tests {
         assert_eq!((evicted.number(), evicted.dirty()), (7, 0b0110));
         cache.clear();
         assert!(!touch(&mut cache, 8));
+    }
+
+    #[test]
+    fn demoted_lines_stream_past_the_others() {
+        let mut cache = Cache::new(3 * 128, 3).unwrap();
+        assert_eq!([1, 2].map(|number| touch(&mut cache, number)), [false; 2]);
+        for number in 10..20 {
+            touch(&mut cache, number);
+            cache.demote(0);
+        }
+        assert_eq!([1, 2, 19, 18].map(|number| touch(&mut cache, number)), [true, true, true, false]);
     }
 
     #[test]

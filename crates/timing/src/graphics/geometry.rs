@@ -93,7 +93,12 @@ impl Fetches {
             let line = self.translator.logical(&machine.memory, same[0] / IN_A_LINE * LINE_BYTES) / LINE_BYTES;
             let sectors = same.iter().fold(0, |all, sector| all | 1 << (sector % IN_A_LINE));
             let request = Request { line, sectors, purpose: Purpose::Load, launch: 0, address: 0 };
+            let is_new = sectors & !site.memory.l2.peek(line).present() != 0;
             done = done.max(site.memory.answer(sm as usize, at, &request, site.memory.l2.place(line), tally));
+            // Most are read once, and must not push the targets out.
+            if is_new {
+                site.memory.l2.demote(line);
+            }
         }
         self.sectors.clear();
         (std::mem::take(&mut self.count), done)

@@ -129,6 +129,17 @@ impl L2 {
         cache.as_ref().and_then(|cache| cache.peek(place.set, line)).unwrap_or_default()
     }
 
+    /// For a line that has just been read, wherever it now is.
+    pub fn demote(&mut self, line: u64) {
+        let place = self.place(line);
+        let slices = self.slices.iter_mut().skip(place.slice.into()).step_by(self.slices_per_partition);
+        for cache in slices.filter_map(|slice| slice.cache.as_mut()) {
+            if cache.latest(place.set).is(line) {
+                cache.demote(place.set);
+            }
+        }
+    }
+
     pub fn discard(&mut self, line: u64, sectors: Sectors) {
         let place = self.place(line);
         let slice = self.slice(place.home.into(), place);
