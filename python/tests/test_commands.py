@@ -78,7 +78,7 @@ def test_draws_have_their_kinds_and_limiting_stages(tmp_path):
     source, program = REVERSE.parents[1] / "crates/cli/tests/programs/timing/draws.cpp", tmp_path / "draws"
     subprocess.run(["c++", "-std=c++20", source, "-o", program, "-lvulkan"], check=True)
     result = warploom.profile([program, "width=512", "height=512"], gpu="gtx1080")
-    (clear, launch), draw = result.launches, result.kernels[0]
+    (clear, launch), (_, draw) = result.launches, result.kernels
     assert (clear.kind, launch.kind, launch.limiting_stage) == ("clear", "draw", "rops")
     assert (draw.name, draw.kind, draw.limiting_stage) == ("flat", "draw", "rops")
     assert "fewer pixels" in draw.advice[0]
