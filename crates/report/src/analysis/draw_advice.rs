@@ -60,7 +60,7 @@ impl Drawing<'_> {
                 "Each pixel takes the ROPs several cycles: use fewer targets or narrower formats, above all with blending."
             }
             Stage::Rasterisation | Stage::Rops => "Only covering fewer pixels can make it much faster.",
-            Stage::L2 | Stage::Dram => self.memory_relief(),
+            Stage::L2 | Stage::Dram => self.memory_relief(stage),
             Stage::Pcie => "Keep vertices, indices and textures in device-local memory.",
         }
     }
@@ -71,10 +71,11 @@ impl Drawing<'_> {
         self.draw.stages[Stage::Rops] as f64 * f64::from(rops) > 1.5 * 4.0 * self.count(Quads)
     }
 
-    /// By what takes most of the sectors that the L2 serves.
-    fn memory_relief(&self) -> &'static str {
+    /// By what takes most of the sectors that the L2 serves, unless DRAM is the limit and mostly writes.
+    fn memory_relief(&self, stage: Stage) -> &'static str {
         let (all, by_sms) = (self.all.count(Count::L2Sectors), self.all.count(Count::L2ReadSectors));
-        let (stored, reads_most) = (self.count(StoredTiles), 2.0 * by_sms > all);
+        let is_by_writes = stage == Stage::Dram && self.all.dram_written() > self.all.count(Count::DramReadBytes);
+        let (stored, reads_most) = (self.count(StoredTiles), 2.0 * by_sms > all && !is_by_writes);
         let by_shaders = self.all.l1_sectors() - self.all.count(Count::L1SectorHits);
         if reads_most && 2.0 * by_shaders < by_sms {
             "Fetch fewer bytes: pack vertices into narrower formats, and share them through indices."
