@@ -8,6 +8,8 @@ use crate::words::{figure, percent, ratio};
 
 /// A tile that is stored for fewer pixels than this is mostly moved for nothing.
 const FEW_PIXELS: f64 = 16.0;
+/// The pipeline takes some 1,000 cycles to fill and to empty, which matters little to a longer draw than this.
+const SHORT_CYCLES: u64 = 8000;
 
 impl Drawing<'_> {
     /// `draws` is how many it is the sum of.
@@ -15,13 +17,13 @@ impl Drawing<'_> {
         let (is_draw, stage) = (self.draw.kind == DrawKind::Draw, self.limiting_stage());
         let first = match self.limit() {
             _ if !is_draw => return Vec::new(),
-            Limit::Busy(..) => self.relief(stage),
             Limit::Waiting(..) => {
                 "Use fewer registers, so that more warps fit, and fewer reads that depend on each other."
             }
-            Limit::Latency(..) => {
+            Limit::Latency(..) if self.all.profile.cycles < SHORT_CYCLES * draws => {
                 "Give the pipeline more at once: join small draws, and put fewer barriers between them."
             }
+            Limit::Busy(..) | Limit::Latency(..) => self.relief(stage),
         };
         let is_by_pixels =
             matches!(stage, Stage::FragmentShading | Stage::Texturing | Stage::Rasterisation | Stage::Rops);

@@ -86,6 +86,9 @@ fn the_example_draws_a_torus() {
 
     let mut command = under("profile --gpu gtx1080", &host(&example("vulkan/draw_torus.cpp")));
     let report = caching_glsl(&mut command).arg(&file).finish().exits(0).stderr;
-    assert!(report.contains("blit (32x32 at first), launch 0 and 5 like it"), "{report}");
+    assert!(
+        report.contains("blit (32x32 at first), launch 0 and 5 like it") && !report.contains("join small draws"),
+        "{report}"
+    );
     assert_eq!(Picture::read(&file).share_apart(&picture, 0), 0.0);
 }
