@@ -25,6 +25,7 @@ fn each_mistake_gives_an_error_and_names_its_cause() {
             VALIDATION_FAILED,
             "vkCmdFillBuffer: 64 bytes at offset 32 run past the end of the 64-byte buffer",
         ),
+        ("no-texel", VALIDATION_FAILED, "a buffer's view of 0 bytes has no texel"),
         ("unended", VALIDATION_FAILED, "vkQueueSubmit: a command buffer has not been recorded and ended"),
         ("no-set", VALIDATION_FAILED, "vkCmdDispatch: the shader uses descriptor set 0, and none is bound"),
         ("unwritten", DEVICE_LOST, "binding 1 of set 0, which was never written"),

@@ -102,6 +102,14 @@ int main(int, char **argv) {
              return vkCreateDevice(gpu.card, &info, nullptr, &device);
          }},
         {"draw", [&] { return recorded(gpu, [](VkCommandBuffer commands) { vkCmdDraw(commands, 3, 1, 0, 0); }); }},
+        {"no-texel",
+         [&] {
+             VkBufferViewCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, words.handle,
+                                         VK_FORMAT_R32G32B32_UINT, 56, VK_WHOLE_SIZE};
+             VkBufferView view = gpu.create(vkCreateBufferView, vkDestroyBufferView, info);
+             info.range = 0;
+             return vkCreateBufferView(gpu.device, &info, nullptr, &view);
+         }},
         {"racing-texels",
          [&] {
              Pipeline shift = gpu.pipeline(shader("shift"), {VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER});

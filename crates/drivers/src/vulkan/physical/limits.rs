@@ -23,6 +23,11 @@ const VARYINGS: u32 = 128;
 /// Both edges of a point or a line fall on subpixels.
 const STEP_OF_SIZES: f32 = 2.0 / (1 << SUBPIXEL_BITS) as f32;
 
+/// Programs work a view's bytes out in 32 bits, and a texel has up to 16.
+pub fn texels_in_a_buffer(chip: &Chip) -> u32 {
+    chip.texture.max_1d_linear.min(1 << 27)
+}
+
 /// The API's least, where an old chip has less.
 pub fn group_counts(chip: &Chip) -> [u32; 3] {
     chip.grid.max_dim.map(|blocks| blocks.max(65535))
@@ -36,7 +41,7 @@ pub fn of(chip: &Chip) -> vk::PhysicalDeviceLimits {
         max_image_dimension3_d: texture.max_3d.into_iter().chain(surface.max_3d).min().unwrap_or(0),
         max_image_dimension_cube: texture.max_cubemap.min(surface.max_cubemap),
         max_image_array_layers: texture.max_2d_layered[2],
-        max_texel_buffer_elements: texture.max_1d_linear,
+        max_texel_buffer_elements: texels_in_a_buffer(chip),
         max_uniform_buffer_range: chip.memory.constant_bytes,
         max_storage_buffer_range: u32::MAX,
         max_push_constants_size: PUSH_CONSTANT_BYTES,

@@ -6,6 +6,7 @@ use warploom_device::image::{self, Component, Plane, Swizzle, View};
 use super::format;
 use super::part::Part;
 use crate::vulkan::device::Device;
+use crate::vulkan::physical::limits;
 use crate::vulkan::prelude::*;
 
 pub struct ImageView {
@@ -72,7 +73,9 @@ fn image_view(device: &Device, info: &vk::ImageViewCreateInfo) -> Result<ImageVi
 fn buffer_view(device: &Device, info: &vk::BufferViewCreateInfo) -> Result<BoundView> {
     let format = format::colour(info.format).ok_or_else(|| unsupported(format!("a buffer of {:?}", info.format)))?;
     let (address, bytes) = info.buffer.get()?.range(info.offset, info.range)?;
-    let (texels, most) = (bytes / u64::from(format.texel_bytes()), device.card.chip().texture.max_1d_linear);
+    let (texels, most) = (bytes / u64::from(format.texel_bytes()), limits::texels_in_a_buffer(device.card.chip()));
+    // The rest of a buffer may be less than a texel.
+    require(texels > 0 || info.range == vk::WHOLE_SIZE, || format!("a buffer's view of {bytes} bytes has no texel"))?;
     require(texels <= most.into(), || format!("a buffer's view has {texels} texels; the limit is {most}"))?;
     let plane = Plane { address, extent: [texels as u32, 1, 1], row_pitch: bytes, slice_pitch: bytes };
     let image = image::Image { buffer: true, ..image::Image::new(format, vec![plane]) };
