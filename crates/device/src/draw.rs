@@ -51,9 +51,7 @@ impl Draw {
     }
 
     fn targets(&self) -> impl Iterator<Item = Option<u64>> {
-        let tested = [self.state.depth.map(|it| it.target), self.state.stencil.map(|it| it.target)];
-        let colours = self.state.colours.iter().map(|colour| colour.map(|it| it.target));
-        tested.into_iter().chain(colours).map(|target| Some(target?.plane.address))
+        self.state.targets().map(|target| Some(target?.plane.address))
     }
 
     /// That of a stage which its pipeline runs.

@@ -159,6 +159,14 @@ impl Layout {
     pub fn output(&self, slot: Slot) -> Option<Place> {
         self.outputs.iter().find(|word| word.slot == slot).map(|word| word.place)
     }
+
+    /// That of an output which each lane has.
+    pub fn output_row(&self, slot: Slot) -> Option<u32> {
+        match self.output(slot)? {
+            Place::Row(row) => Some(row),
+            Place::Record { .. } => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

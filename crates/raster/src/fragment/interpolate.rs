@@ -39,7 +39,7 @@ impl Inputs {
         let (mut groups, mut others) = (Vec::<(_, Vec<_>)>::new(), Vec::new());
         for word in fragment.iter().flat_map(|layout| &layout.inputs) {
             let Place::Row(row) = word.place else { continue };
-            let Some(Place::Row(source)) = last.output(word.slot) else {
+            let Some(source) = last.output_row(word.slot) else {
                 others.push((*word, row));
                 continue;
             };

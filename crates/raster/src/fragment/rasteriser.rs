@@ -21,8 +21,6 @@ pub struct Region {
 }
 
 impl Region {
-    pub const WHOLE: Self = Self { number: 0, count: 1, steps: [0; 2] };
-
     #[inline(always)]
     pub fn owns(&self, [column, row]: [u32; 2]) -> bool {
         let sum = column * self.steps[0] + row * self.steps[1];

@@ -36,11 +36,6 @@ impl Batch {
     pub fn primitives(&self) -> usize {
         self.ids.len()
     }
-
-    /// Of all its primitives together.
-    pub fn corners(&self) -> usize {
-        self.corners.len()
-    }
 }
 
 /// Makes batches. As on a chip, a vertex is shaded once within a batch, and again in the next that needs it.

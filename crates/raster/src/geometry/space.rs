@@ -1,7 +1,7 @@
 //! Clip space, the planes that bound it, and the viewport transform.
 
 use smallvec::SmallVec;
-use warploom_ir::stage::{Layout, Place, Slot};
+use warploom_ir::stage::{Layout, Slot};
 
 use crate::each::Each;
 use crate::packet::row;
@@ -51,10 +51,7 @@ pub(super) struct Projected {
 
 impl Space {
     pub fn new(draw: &Draw, layout: &Layout, targets: Area) -> Self {
-        let row_of = |slot| match layout.output(slot)? {
-            Place::Row(row) => Some(row),
-            Place::Record { .. } => None,
-        };
+        let row_of = |slot| layout.output_row(slot);
         let distances = (0..MOST_DISTANCES as u8).map(Slot::ClipDistance);
         let distances = distances.chain((0..MOST_DISTANCES as u8).map(Slot::CullDistance));
         let crate::Viewport { corner, size, depths } = draw.setup.viewport;

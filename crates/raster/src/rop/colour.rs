@@ -9,8 +9,8 @@ use wide::{f32x4, i32x4};
 
 use super::blend::Operands;
 use super::codec::{self, Channels, Fields};
+use super::of_quad;
 use super::surface::{Surface, lanes_of};
-use super::{of_quad, output_row};
 use crate::each::Each;
 use crate::fragment::pixels_of;
 use crate::{Attachment, Colour, Draw, Equation, Logic, TargetAccess, Witness};
@@ -53,7 +53,7 @@ impl ColourUnit {
         layout: &Layout,
     ) -> Result<Option<Self>, Fault> {
         let format = colour.target.format;
-        let mut rows = [0, 1, 2, 3].each(|component| output_row(layout, Slot::User { location, component }));
+        let mut rows = [0, 1, 2, 3].each(|component| layout.output_row(Slot::User { location, component }));
         let bits_of =
             |writes: [bool; 4]| (0..4).filter(move |&it| writes[it]).map(|it| codec::bits_of(format, it)).sum();
         let (written_bits, all_bits): (u128, u128) = (bits_of(colour.writes), bits_of([true; 4]));
@@ -69,7 +69,7 @@ impl ColourUnit {
         };
         let blending = colour.blend.filter(|_| format.is_float() && draw.logic.is_none()).map(|equations| Blending {
             equations,
-            second_rows: Some([0, 1, 2, 3].each(|it| output_row(layout, Slot::SecondColour(it))))
+            second_rows: Some([0, 1, 2, 3].each(|it| layout.output_row(Slot::SecondColour(it))))
                 .filter(|rows| *rows != [None; 4]),
             constant: held(draw.blend_constants.map(f32x4::splat), least),
             least,

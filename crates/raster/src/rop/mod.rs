@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bytemuck::cast;
 use warploom_engine::memory::Memory;
 use warploom_engine::{Fault, FaultKind};
-use warploom_ir::stage::{Layout, Place, Slot};
+use warploom_ir::stage::{Layout, Slot};
 use wide::f32x4;
 
 use crate::each::Each;
@@ -52,17 +52,9 @@ fn of_quad(packet: &[u32], number: u32, place: usize) -> [u32; 4] {
     row(packet, number).as_chunks().0[place]
 }
 
-fn output_row(layout: &Layout, slot: Slot) -> Option<u32> {
-    match layout.output(slot)? {
-        Place::Row(row) => Some(row),
-        Place::Record { .. } => None,
-    }
-}
-
 impl Rops {
     pub fn new(memory: &Memory, draw: &Draw, fragment: Option<&Layout>) -> Result<Self, Fault> {
-        let targets = draw.colours.iter().flatten().map(|it| it.target);
-        let targets = targets.chain(draw.depth.map(|it| it.target)).chain(draw.stencil.map(|it| it.target));
+        let targets = draw.targets().flatten();
         let samples = draw.sampling.samples;
         if !matches!(samples, 1 | 4) || targets.clone().any(|target| target.samples() != samples) {
             return Err(invalid("a draw and all its targets must have the same number of samples, 1 or 4"));
@@ -73,7 +65,7 @@ impl Rops {
                 colours.extend(ColourUnit::new(memory, draw, (location, colour), layout)?);
             }
         }
-        let row_of = |slot| output_row(fragment?, slot);
+        let row_of = |slot| fragment?.output_row(slot);
         let alpha = Slot::User { location: 0, component: 3 };
         let (mask_row, alpha_row) =
             (row_of(Slot::SampleMask), row_of(alpha).filter(|_| draw.sampling.alpha_to_coverage));

@@ -29,6 +29,14 @@ pub struct Draw {
     pub view: u32,
 }
 
+impl Draw {
+    /// Depth's, stencil's, and the colours' by their locations.
+    pub fn targets(&self) -> impl Iterator<Item = Option<Target>> + Clone {
+        let tested = [self.depth.map(|it| it.target), self.stencil.map(|it| it.target)];
+        tested.into_iter().chain(self.colours.iter().map(|colour| colour.map(|it| it.target)))
+    }
+}
+
 /// The ROPs' work that needs no shader.
 #[derive(Clone, Debug)]
 pub enum Sweep {

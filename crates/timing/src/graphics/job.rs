@@ -145,7 +145,7 @@ impl Job {
                 Some(Shader { key, packets, roll, spare: Vec::new(), used: 0, cargoes: Vec::new() });
         }
         Ok(Self {
-            targets: Targets::of_draw(site, &pipeline.state),
+            targets: Targets::new(site, pipeline.state.targets()),
             unfinished: site.chip.raster_engines() as usize,
             name,
             pipeline,

@@ -25,8 +25,7 @@ pub(super) struct Roll {
 
 impl Roll {
     pub fn new(host: Arc<dyn Host + Send>, pipeline: &Pipeline, stage: Stage) -> Self {
-        let layouts = [Stage::Evaluation, Stage::Control].into_iter().filter_map(|stage| pipeline.layout(stage));
-        let lanes_of_a_patch = layouts.filter_map(|it| it.tessellation.output_vertices).next().unwrap_or(1) as usize;
+        let lanes_of_a_patch = if stage == Stage::Control { pipeline.lanes_for_a_patch() } else { 1 };
         Self { host, stage, lanes_of_a_patch, packets: Mutex::default() }
     }
 

@@ -38,30 +38,22 @@ fn index_of(attachment: Attachment) -> usize {
 }
 
 impl Targets {
-    pub fn of_draw(site: &mut Site, draw: &warploom_raster::Draw) -> Self {
-        let tested = [draw.depth.map(|it| it.target), draw.stencil.map(|it| it.target)];
-        Self::new(site, tested, draw.colours.iter().map(|colour| colour.map(|it| it.target)))
-    }
-
-    pub fn new(
-        site: &mut Site,
-        tested: [Option<Target>; 2],
-        colours: impl IntoIterator<Item = Option<Target>>,
-    ) -> Self {
+    pub fn new(site: &mut Site, targets: impl Iterator<Item = Option<Target>> + Clone) -> Self {
+        let has_depth = targets.clone().next().flatten().is_some();
         let rop = &rates(site.chip).rop;
         let attach = |(index, target): (usize, Option<Target>)| {
             let (target, samples) = (target?, target?.samples());
             let colour = |bytes| target.format.texel_bytes().div_ceil(bytes) * samples.div_ceil(rop.colour_samples);
             let pixel = match index {
                 // One pass tests both.
-                1 if tested[0].is_some() => [0.0; 2],
+                1 if has_depth => [0.0; 2],
                 0 | 1 => [f64::from(samples) / f64::from(rop.depth_samples); 2],
                 _ => [rop.written_bytes, rop.blended_bytes].map(|bytes| colour(bytes).into()),
             };
             let surfaces = (0..samples).map(|sample| site.surfaces.of(&target.plane, sample.into())).collect();
             Some(Attached { target, surfaces, cycles: pixel.map(|cycles| 4.0 * cycles) })
         };
-        Self(tested.into_iter().chain(colours).enumerate().map(attach).collect())
+        Self(targets.enumerate().map(attach).collect())
     }
 
     /// What a quad carries to the ROPs for it. Samples share their pixel's value.

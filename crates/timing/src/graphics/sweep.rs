@@ -45,7 +45,7 @@ pub(crate) fn sweep(site: &mut Site, start: u64, machine: &Arc<Machine>, sweep: 
 
     let (mut account, setup) = (Account::new(chip), rates(chip).distributor.draw_cycles);
     account.distributor = Busy::whole(setup.into());
-    let (targets, now) = (Targets::new(site, [None; 2], [Some(target), source]), start + u64::from(setup));
+    let (targets, now) = (Targets::new(site, [None, None, Some(target), source].into_iter()), start + u64::from(setup));
     let under_way = (chip.rop_groups() * rates(chip).rop.cache_bytes / TILE_BYTES) as usize;
     let ends = vec![now; under_way].into();
     let mut sweeper = Sweeper { site, rops: Rops::new(chip), targets, account, now, end: now, ends };

@@ -62,10 +62,8 @@ impl Recording {
         let (vk::Offset3D { x, y, .. }, vk::Extent3D { width, height, .. }) = (region.src_offset, region.extent);
         let area = targets::area(vk::Rect2D { offset: vk::Offset2D { x, y }, extent: vk::Extent2D { width, height } });
         let corner = [region.dst_offset.x as u32, region.dst_offset.y as u32];
-        (0..layers).try_for_each(|layer| {
-            let sweep = targets::resolve(&from[0], &to[0], layer, area, corner, Resolution::Mean)?;
-            self.work([Command::Sweep(Arc::new(sweep))])
-        })
+        let sweeps = (0..layers).map(|layer| targets::resolve(&from[0], &to[0], layer, area, corner, Resolution::Mean));
+        self.sweep(sweeps.collect::<Result<_>>()?)
     }
 
     fn copy_texels(
