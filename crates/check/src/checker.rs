@@ -12,12 +12,15 @@ use crate::objects::{Object, Objects, Owner};
 use crate::order::{Clock, Commands};
 use crate::spots::{Spot, Spots};
 use crate::undefined::Origins;
-use crate::{Call, Finding, Kind, Scene, Standing, Trail, Watcher};
+use crate::{Call, Finding, Kind, Scene, Standing, Trail, Watcher, Words};
 
 /// The program's side. It is called from any thread.
 pub trait Reporter: Send + Sync {
     /// The call of the API that this thread is in.
     fn caller(&self) -> Call;
+
+    /// Those of the API that the program uses.
+    fn words(&self) -> &'static Words;
 
     /// Gives the host's frames their files.
     fn resolve(&self, finding: &mut Finding);
@@ -145,7 +148,8 @@ impl Checker {
             let key = (Kind::BadLaunch, spot, spot);
             state.unheeded.entry(None).or_default().push(key);
             state.ledger.note(key, 1, || {
-                let hint = "the kernel did not run; cudaGetLastError() after a launch tells a program so";
+                let hint =
+                    format!("the kernel did not run; {} tells a program so", self.reporter.words().launch_status);
                 let finding = Finding::new(Kind::BadLaunch, message, state.spots.scene("launched", spot, None), hint);
                 Finding { standing: Standing::UnlessCopedWith, ..finding }
             });

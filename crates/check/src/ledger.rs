@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::spots::Spot;
-use crate::{Finding, Kind, Reporter};
+use crate::{Finding, Kind, Reporter, Words};
 
 /// A kind, and the one or two places that make it one bug.
 pub(crate) type Key = (Kind, Spot, Spot);
@@ -25,6 +25,10 @@ impl Ledger {
     pub fn new(reporter: Arc<dyn Reporter>) -> Self {
         let (known, recounted) = Default::default();
         Self { reporter, known, recounted, fresh: None, has_lost_writes: false }
+    }
+
+    pub fn words(&self) -> &'static Words {
+        self.reporter.words()
     }
 
     pub fn note(&mut self, key: Key, count: u64, describe: impl FnOnce() -> Finding) {

@@ -16,6 +16,7 @@ mod shadow;
 mod spots;
 mod transfers;
 mod undefined;
+mod words;
 
 pub use checker::{Checker, Interposer, Reporter};
 pub use finding::{Call, Finding, HostFrame, Kind, Place, Scene, Standing, Thread, Trail};
@@ -23,3 +24,4 @@ pub use launch::{Subject, Touch, Watcher};
 pub use library::is_library_file;
 pub use order::{Clock, Invocations, Issue};
 pub use transfers::Rows;
+pub use words::Words;

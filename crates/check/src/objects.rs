@@ -9,7 +9,7 @@ use warploom_ir::Demangled;
 
 use crate::shadow::Shadow;
 use crate::spots::{Spot, Spots};
-use crate::{Finding, Kind, Scene};
+use crate::{Finding, Kind, Scene, Words};
 
 /// A use of an allocation that was freed longer ago is reported as out of bounds.
 const REMEMBERED_FREES: usize = 1 << 16;
@@ -239,7 +239,7 @@ pub(crate) struct Stray<'a> {
 
 impl Stray<'_> {
     /// `access` is like "read of 4 bytes".
-    pub fn finding(&self, access: &str, scene: Scene, spots: &Spots) -> Finding {
+    pub fn finding(&self, access: &str, scene: Scene, spots: &Spots, words: &Words) -> Finding {
         let Self { kind, address, object } = *self;
         let (place, hint) = match (kind, object) {
             (Kind::UseAfterFree, Some(object)) => {
@@ -252,10 +252,7 @@ impl Stray<'_> {
             (_, Some(object)) => {
                 (object.locate(address), "check the index against the size, and that the size was given in bytes")
             }
-            (Kind::HostPointer, _) => (
-                format!("{address:#x}, which is the host's own memory"),
-                "give the kernel a copy in device memory, or allocate with cudaMallocManaged or cudaMallocHost",
-            ),
+            (Kind::HostPointer, _) => (format!("{address:#x}, which is the host's own memory"), words.reach_host_data),
             _ if address < NULL_REACH => {
                 (format!("{address:#x}, through a null pointer"), "check that the pointer was allocated and passed")
             }

@@ -187,9 +187,10 @@ impl State {
     fn report_stray_range(&mut self, memory: &Memory, address: u64, bytes: u64, writes: bool, spot: Spot) {
         let stray = self.objects.diagnose(address, None, memory.device_addresses());
         self.ledger.has_lost_writes = true;
+        let words = self.ledger.words();
         self.ledger.note((stray.kind, spot, spot), 1, || {
             let verb = if writes { "write" } else { "read" };
-            stray.finding(&format!("{verb} of {bytes} bytes"), self.spots.scene(verb, spot, None), &self.spots)
+            stray.finding(&format!("{verb} of {bytes} bytes"), self.spots.scene(verb, spot, None), &self.spots, words)
         });
     }
 }

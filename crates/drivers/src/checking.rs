@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Once, OnceLock};
 
 use parking_lot::Mutex;
-use warploom_check::{Call, Checker, Finding, HostFrame, Reporter, Scene, Trail};
+use warploom_check::{Call, Checker, Finding, HostFrame, Reporter, Scene, Trail, Words};
 use warploom_debug::Debugger;
 use warploom_device::{Checking, Fault};
 use warploom_records::checking::{Event, FOLDER_VARIABLE, Request};
@@ -33,10 +33,7 @@ static IS_FAULT_KNOWN: AtomicBool = AtomicBool::new(false);
 
 static HAS_SEEN_FAULT: AtomicBool = AtomicBool::new(false);
 
-static PHRASES: OnceLock<Phrases> = OnceLock::new();
-
-/// Each of the checker's, which are CUDA's, with what another API says in its place.
-pub type Phrases = &'static [(&'static str, &'static str)];
+static WORDS: OnceLock<&Words> = OnceLock::new();
 
 /// A destructor runs after all of the program's exit handlers, which may still free memory.
 #[used]
@@ -69,8 +66,8 @@ pub fn start() -> Result<Option<Checking>, String> {
 }
 
 /// Findings are in these words from now on.
-pub fn use_phrases(phrases: Phrases) {
-    PHRASES.get_or_init(|| phrases);
+pub fn use_words(words: &'static Words) {
+    WORDS.get_or_init(|| words);
 }
 
 pub fn checker() -> Option<&'static Checker> {
@@ -159,6 +156,10 @@ impl Reporter for Log {
         Call { name: CALL.get().map_or("", |(name, _)| name).into(), kernel: None, frames: frames.collect() }
     }
 
+    fn words(&self) -> &'static Words {
+        WORDS.get().unwrap_or(&&Words::CUDA)
+    }
+
     fn resolve(&self, finding: &mut Finding) {
         for scene in &mut finding.scenes {
             let Trail::Host(Call { frames, .. }) = &mut scene.trail else { continue };
@@ -171,10 +172,7 @@ impl Reporter for Log {
         }
     }
 
-    fn found(&self, mut finding: Finding, count: u64) -> usize {
-        for (cuda, own) in PHRASES.get().copied().unwrap_or_default() {
-            (finding.message, finding.hint) = (finding.message.replace(cuda, own), finding.hint.replace(cuda, own));
-        }
+    fn found(&self, finding: Finding, count: u64) -> usize {
         let number = self.findings.fetch_add(1, Ordering::Relaxed);
         self.say(Event::Found { number, finding, count });
         number

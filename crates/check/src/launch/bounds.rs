@@ -199,7 +199,8 @@ impl Watcher<'_> {
         let scene = self.state.spots.scene(touch.manner.noun(), spot, Some(thread));
         let (mut finding, place) = if space == Space::Global {
             let stray = self.state.objects.diagnose(address, intended, self.machine.memory.device_addresses());
-            (stray.finding(&access, scene, &self.state.spots), self.locate_global(address).unwrap_or_default())
+            let finding = stray.finding(&access, scene, &self.state.spots, self.state.ledger.words());
+            (finding, self.locate_global(address).unwrap_or_default())
         } else {
             let (place, hint) = self.explain_on_chip(at, touch, span.lane, space, address);
             (Finding::new(kind, format!("{access} at {place}"), scene, hint), place)

@@ -8,10 +8,7 @@ use warploom_engine::observe::Moment;
 
 use super::{Watcher, flow};
 use crate::spots::Spot;
-use crate::{Finding, Kind, Scene, Thread};
-
-const BARRIER_HINT: &str =
-    "every thread of the block must come to the same __syncthreads(): move it out of the condition";
+use crate::{Finding, Kind, Scene, Thread, Words};
 
 type Sites = SmallVec<[u32; 4]>;
 
@@ -27,6 +24,10 @@ pub(super) struct Gathering {
     thread: Thread,
     /// The program has promised that all come by one instruction.
     is_aligned: bool,
+}
+
+fn barrier_hint(words: &Words) -> String {
+    format!("every thread of the block must come to the same {}: move it out of the condition", words.barrier)
 }
 
 #[inline]
@@ -51,13 +52,19 @@ impl Watcher<'_> {
         match self.block(at).gathering {
             Some(Gathering { spot: other, thread, is_aligned: true, .. }) if is_aligned && other != spot => {
                 let (own, state) = (self.thread(at, lane), &mut *self.state);
+                let words = state.ledger.words();
                 state.ledger.note(
                     (Kind::Barrier, spot.min(other), spot.max(other)),
                     at.lanes().count_ones().into(),
                     || {
                         let message = "a block's threads wait at two different barriers";
-                        Finding::new(Kind::Barrier, message, state.spots.scene("waits", spot, Some(own)), BARRIER_HINT)
-                            .and([state.spots.scene("the others wait", other, Some(thread))])
+                        Finding::new(
+                            Kind::Barrier,
+                            message,
+                            state.spots.scene("waits", spot, Some(own)),
+                            barrier_hint(words),
+                        )
+                        .and([state.spots.scene("the others wait", other, Some(thread))])
                     },
                 );
             }
@@ -75,10 +82,16 @@ impl Watcher<'_> {
             let absent = self.launched(warp) & !std::mem::take(&mut self.blocks[block].warps[warp as usize].gathered);
             if let Some((count, passing)) = self.went_past(block, thread.block, warp, absent, &sites) {
                 let state = &mut *self.state;
+                let words = state.ledger.words();
                 state.ledger.note((Kind::Barrier, spot, spot), count, || {
                     let message = "some of a block's threads wait at a barrier, and others skip it and go on";
-                    Finding::new(Kind::Barrier, message, state.spots.scene("waits", spot, Some(thread)), BARRIER_HINT)
-                        .and([passing])
+                    Finding::new(
+                        Kind::Barrier,
+                        message,
+                        state.spots.scene("waits", spot, Some(thread)),
+                        barrier_hint(words),
+                    )
+                    .and([passing])
                 });
             }
         }

@@ -6,7 +6,7 @@ use crate::ledger::Key;
 use crate::objects::ObjectId;
 use crate::order::{BlockOrder, Distance};
 use crate::spots::Spot;
-use crate::{Finding, Kind};
+use crate::{Finding, Kind, Words};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Side {
@@ -38,35 +38,40 @@ pub(crate) struct Race {
 }
 
 impl Race {
-    fn hint(&self) -> &'static str {
+    fn hint(&self, words: &Words) -> String {
         let [old, new] = [self.old.manner, self.new.manner];
+        let Words { barrier, warp_barrier, fence, .. } = words;
         match (self.kind, self.distance) {
-            (Kind::RaceStream, _) => "put both in one stream, or order them with an event, or in a graph with an edge",
+            (Kind::RaceStream, _) => words.order_commands.into(),
             (Kind::MissingFence, _) if self.is_released => {
-                "the signal has its fence; the side that sees it needs a __threadfence() too, before it goes on"
+                format!("the signal has its fence; the side that sees it needs a {fence} too, before it goes on")
             }
-            (Kind::MissingFence, _) => {
-                "put a __threadfence() before the signal and another after it is seen, with a scope that holds both threads"
-            }
+            (Kind::MissingFence, _) => format!(
+                "put a {fence} before the signal and another after it is seen, with a scope that holds both threads"
+            ),
             _ if self.old.is_in_flight && old.writes() => {
-                "wait for the asynchronous copy, and only then synchronise with its readers"
+                "wait for the asynchronous copy, and only then synchronise with its readers".into()
             }
             _ if self.old.is_in_flight => {
-                "wait for the wgmma or the copy that reads this memory, and only then let it be written"
+                "wait for the wgmma or the copy that reads this memory, and only then let it be written".into()
             }
-            _ if self.new.is_in_flight => "synchronise with the other access before the copy or the wgmma is started",
-            (_, Distance::Warp) if old.writes() && new.writes() => "let one thread write, or use an atomic",
-            (_, Distance::Warp) => {
-                "a warp's lanes need not run in step: put a __syncwarp() between the two, or a __syncthreads() if other \
+            _ if self.new.is_in_flight => {
+                "synchronise with the other access before the copy or the wgmma is started".into()
+            }
+            (_, Distance::Warp) if old.writes() && new.writes() => "let one thread write, or use an atomic".into(),
+            (_, Distance::Warp) => format!(
+                "a warp's lanes need not run in step: put a {warp_barrier} between the two, or a {barrier} if other \
                  warps take part; an update of one place by many needs an atomic"
-            }
+            ),
             (_, Distance::Block) if old.writes() && new.writes() => {
-                "let one thread write, use an atomic, or put a __syncthreads() between the two"
+                format!("let one thread write, use an atomic, or put a {barrier} between the two")
             }
-            (_, Distance::Block) => "put a __syncthreads() between the two",
-            _ if old.is_strong() && new.is_strong() => "an atomic's scope must hold both threads; use a wider one",
-            (Kind::RaceShared, _) => "put a cluster.sync() between the two",
-            _ => "blocks run in no order: use atomics for both accesses, a second buffer, or a second launch",
+            (_, Distance::Block) => format!("put a {barrier} between the two"),
+            _ if old.is_strong() && new.is_strong() => {
+                "an atomic's scope must hold both threads; use a wider one".into()
+            }
+            (Kind::RaceShared, _) => "put a cluster.sync() between the two".into(),
+            _ => "blocks run in no order: use atomics for both accesses, a second buffer, or a second launch".into(),
         }
     }
 
@@ -79,14 +84,15 @@ impl State {
     /// For one that the ledger does not know. `place` is like "offset 8 of the 256-byte allocation".
     pub fn report_race(&mut self, race: &Race, place: &str) {
         let Race { kind, old, new, .. } = *race;
+        let words = self.ledger.words();
         let party = match race.distance {
             _ if old.is_in_flight && old.manner.writes() => "an asynchronous copy",
             _ if old.is_in_flight => "a wgmma or a copy that is still running",
             Distance::Before | Distance::Warp => "another lane of the warp",
             Distance::Block => "another warp of the block",
             Distance::Cluster | Distance::Launch => "another block",
-            Distance::Device if old.manner.has(Manner::COMMAND) => "a copy or fill in another stream",
-            Distance::Device => "a kernel in another stream",
+            Distance::Device if old.manner.has(Manner::COMMAND) => &format!("a copy or fill {}", words.unordered),
+            Distance::Device => &format!("a kernel {}", words.unordered),
         };
         let (access, other) = (new.manner.noun(), old.manner.noun());
         let message = format!("{access} at {place} races with the {other} by {party}");
@@ -104,7 +110,7 @@ impl State {
         let launches = launches.map(|(label, side)| (label, self.commands.of(side.agent)));
         let launches = launches.into_iter().filter(|(_, command)| kind == Kind::RaceStream && command.grid.is_some());
         let places = flag.chain(launches.map(|(label, command)| (label, command.call)));
-        let finding = Finding::new(kind, message, scene(access, new), race.hint())
+        let finding = Finding::new(kind, message, scene(access, new), race.hint(words))
             .and([scene(&format!("the other {other}"), old)])
             .and(places.map(|(label, spot)| self.spots.scene(label, spot, None)))
             .and(race.object.into_iter().flat_map(|id| self.objects[id].history(&self.spots)));

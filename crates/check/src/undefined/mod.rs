@@ -64,13 +64,14 @@ impl State {
     /// `effect` is like "decides a branch".
     pub fn report_undefined(&mut self, origin: Origin, effect: &str, spot: Spot, thread: Option<Thread>) {
         let &(kind, from, ref source) = &self.origins.sources[origin.0 as usize >> 1];
+        let fill = self.ledger.words().fill;
         self.ledger.note((kind, from, from), 1, || {
             let (label, hint) = match kind {
                 Kind::WarpMask => {
-                    ("shuffled", "let all lanes take part, or leave out what comes from those that do not")
+                    ("shuffled", "let all lanes take part, or leave out what comes from those that do not".into())
                 }
-                Kind::UninitShared => ("read", "shared memory starts undefined: write all of it that is read"),
-                _ => ("read", "new device memory is undefined: write it first, or clear it with cudaMemset"),
+                Kind::UninitShared => ("read", "shared memory starts undefined: write all of it that is read".into()),
+                _ => ("read", format!("new device memory is undefined: write it first, or clear it with {fill}")),
             };
             let message = format!("{}; the value {effect}", source.words);
             let allocated: Option<Scene> = source.allocated.map(|spot| self.spots.scene("allocated", spot, None));

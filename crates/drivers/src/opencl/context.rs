@@ -1,21 +1,25 @@
 //! Contexts.
 
+use warploom_check::Words;
+
 use super::callbacks::{Destructors, Notify};
 use super::platform;
 use super::prelude::*;
 use super::properties::Properties;
 use super::queue::Backlog;
-use crate::checking::{self, Phrases};
+use crate::checking;
 
 /// For the advice of findings to name what an OpenCL program can do.
-const PHRASES: Phrases = &[
-    ("__syncthreads()", "barrier()"),
-    ("__syncwarp()", "sub_group_barrier()"),
-    ("__threadfence()", "mem_fence()"),
-    ("cudaMemset", "clEnqueueFillBuffer"),
-    ("cudaGetLastError() after a launch", "the call's status"),
-    (", or allocate with cudaMallocManaged or cudaMallocHost", ""),
-];
+const WORDS: Words = Words {
+    barrier: "barrier()",
+    warp_barrier: "sub_group_barrier()",
+    fence: "mem_fence()",
+    fill: "clEnqueueFillBuffer",
+    launch_status: "the call's status",
+    unordered: "that nothing orders it with",
+    order_commands: "put both in one in-order queue, or let one wait for the other's event",
+    reach_host_data: "give the kernel a copy in device memory",
+};
 
 pub struct Context {
     pub devices: Vec<Ref<Device>>,
@@ -48,7 +52,7 @@ impl Context {
         CL_INVALID_PROPERTY.unless(properties.get(known[1]).is_none_or(|flag| flag <= 1))?;
         CL_INVALID_VALUE.unless(!notify.is_null() || data.is_null())?;
         let devices = devices()?;
-        checking::use_phrases(PHRASES);
+        checking::use_words(&WORDS);
         let parts = devices.iter().map(|device| warploom_device::Context::new(&device.card)).collect();
         let context = Self { devices, parts, backlog: Backlog::default(), properties, destructors: Destructors::new() };
         Ok(Object::create(context).handle())

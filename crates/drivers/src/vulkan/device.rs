@@ -39,7 +39,7 @@ impl Device {
             require(count <= offered, || format!("queue family {family} has {offered} queues, not {count}"))?;
             places.extend((0..count).map(|index| (family, index)));
         }
-        checking::use_phrases(super::wording::OF_FINDINGS);
+        checking::use_words(&super::wording::OF_FINDINGS);
         let context = Context::new(&card.gpu);
         // Descriptors lie among a kernel's parameters, where a chip would keep them in a constant bank of their own.
         context.limits().parameter_bytes = u32::MAX;

@@ -1,20 +1,14 @@
-//! The checker speaks of CUDA. These are a shader author's words for the same things.
+//! A shader author's words for what findings speak of.
 
-use crate::checking::Phrases;
+use warploom_check::Words;
 
-pub const OF_FINDINGS: Phrases = &[
-    ("__syncthreads()", "barrier()"),
-    ("__syncwarp()", "subgroupBarrier()"),
-    ("__threadfence()", "memoryBarrier()"),
-    ("cudaMemset", "vkCmdFillBuffer"),
-    ("cudaGetLastError() after a launch", "the call's result"),
-    (" in another stream", " that nothing orders it with"),
-    (
-        "put both in one stream, or order them with an event, or in a graph with an edge",
-        "put a pipeline barrier between the two, or a semaphore if they are in different queues",
-    ),
-    (
-        "give the kernel a copy in device memory, or allocate with cudaMallocManaged or cudaMallocHost",
-        "a mapping's address is not the shader's; pass what vkGetBufferDeviceAddress gives",
-    ),
-];
+pub const OF_FINDINGS: Words = Words {
+    barrier: "barrier()",
+    warp_barrier: "subgroupBarrier()",
+    fence: "memoryBarrier()",
+    fill: "vkCmdFillBuffer",
+    launch_status: "the call's result",
+    unordered: "that nothing orders it with",
+    order_commands: "put a pipeline barrier between the two, or a semaphore if they are in different queues",
+    reach_host_data: "a mapping's address is not the shader's; pass what vkGetBufferDeviceAddress gives",
+};
