@@ -116,6 +116,14 @@ impl Ty {
         }
     }
 
+    /// An image, a sampler or an event, or an array of them.
+    pub fn is_opaque(&self) -> bool {
+        match &self.shape {
+            Shape::Array { element, .. } => element.is_opaque(),
+            shape => matches!(shape, Shape::Image(_) | Shape::Handle),
+        }
+    }
+
     /// Each scalar's type and offset.
     pub fn leaves(&self, spacing: Spacing) -> Result<Vec<(Type, u64)>> {
         let mut leaves = Vec::with_capacity(self.count()?);

@@ -8,7 +8,7 @@ use super::Translator;
 use super::pointer::{Buffer, Origin, Pointer, Slot};
 use crate::binary::Instruction;
 use crate::error::{OrInvalid, Result, unsupported};
-use crate::module::{Shape, Ty, is_buffer};
+use crate::module::{Shape, is_buffer};
 use crate::{BUFFER_ALIGNMENT, Binding, BindingKind, DESCRIPTOR_BYTES};
 
 const MOST_BYTES: u64 = 1 << 24;
@@ -62,7 +62,7 @@ impl Translator<'_> {
             (pointee.descriptors() as u32, if is_buffer(class) { BindingKind::Buffer } else { BindingKind::Image });
         if count == 0 {
             return unsupported("an array of descriptors whose length the shader does not give");
-        } else if kind == BindingKind::Image && !is_opaque(&pointee) {
+        } else if kind == BindingKind::Image && !pointee.is_opaque() {
             return crate::error::invalid("a uniform must be in a block, unless it is an image or a sampler");
         }
         let is_same = |it: &&Binding| (it.set, it.binding, it.count, it.kind) == (set, binding, count, kind);
@@ -107,12 +107,5 @@ impl Translator<'_> {
         };
         self.interface.zeros = Some(zeros);
         self.address_of(zeros, Class::Wide)
-    }
-}
-
-fn is_opaque(ty: &Ty) -> bool {
-    match &ty.shape {
-        Shape::Array { element, stride, .. } => is_opaque(element) && *stride == element.size,
-        shape => matches!(shape, Shape::Image(_) | Shape::Handle),
     }
 }

@@ -70,8 +70,9 @@ impl Translator<'_> {
                 let (element, length) = (self.ty(element)?, length.first().map(|&id| self.number(id)).transpose()?);
                 require(length != Some(0), "an array's length cannot be 0")?;
                 // Slang also gives strides to arrays of structures that have no offsets, by a packing of its own.
-                let given =
-                    self.outline.decoration(i.id, Decoration::ArrayStride).filter(|_| !self.lacks_offsets(&element));
+                // Zink gives them to arrays of descriptors, which have no layout.
+                let has_layout = !self.lacks_offsets(&element) && !element.is_opaque();
+                let given = self.outline.decoration(i.id, Decoration::ArrayStride).filter(|_| has_layout);
                 let stride = given.map_or(element.size, u64::from);
                 Shape::Array { element, length: length.unwrap_or(0), stride }
             }

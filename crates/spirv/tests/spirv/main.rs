@@ -4,6 +4,7 @@ mod assemble;
 mod stages;
 
 use assemble::{assemble, shader};
+use warploom_ir::FunctionId;
 use warploom_spirv::{Binary, Bounds, Error, Options, Shader, compute_shader};
 
 fn translate(words: &[u32]) -> Result<Shader, Error> {
@@ -71,6 +72,22 @@ fn wrong_code_is_refused_with_its_instruction() {
 fn blocks_may_come_before_their_dominators() {
     let code = "Branch %first; %second = Label; Store %p0 %x; Branch %end; %first = Label; %x = Load %uint %p1; Branch %second";
     assert!(translate(&shader("", &format!("{code}; %end = Label"))).is_ok());
+}
+
+#[test]
+fn a_stride_means_nothing_to_an_array_of_images() {
+    let translated = |decoration: &str| {
+        let declarations = format!(
+            "Decorate %all 34 0; Decorate %all 33 3; {decoration}; %image = TypeImage %uint 1 0 0 0 2 33
+            %images = TypeArray %image %3; %to_images = TypePointer 0 %images; %to_image = TypePointer 0 %image
+            %all = Variable %to_images 0; %pair = TypeVector %uint 2"
+        );
+        let code = "%p = AccessChain %to_image %all %2; %last = Load %image %p; %size = ImageQuerySize %pair %last
+            %width = CompositeExtract %uint %size 0; Store %p0 %width";
+        let shader = translate(&shader(&declarations, code)).unwrap();
+        (shader.bindings, format!("{:?}", shader.module.bodies.translate(FunctionId::new(0)).unwrap().values))
+    };
+    assert_eq!(translated("Decorate %images 6 4"), translated("Decorate %images 0"));
 }
 
 #[test]
