@@ -40,7 +40,7 @@ static SRGB: LazyLock<Srgb> = LazyLock::new(|| {
 
 /// A channel that stands for a number in [0, 1].
 #[derive(Clone, Copy)]
-struct Field {
+pub(super) struct Field {
     shift: u32,
     /// 0 if the format lacks it.
     most: i32,
@@ -49,7 +49,7 @@ struct Field {
 
 /// A format of up to four bytes that has only such channels.
 #[derive(Clone, Copy)]
-pub(super) struct Fields([Field; 4]);
+pub(super) struct Fields(pub [Field; 4]);
 
 /// The bits of a texel that hold a channel.
 pub(super) fn bits_of(format: Format, channel: usize) -> u128 {
@@ -90,14 +90,19 @@ impl Fields {
     pub fn encode(&self, channels: &Channels) -> i32x4 {
         let [red, green, blue, alpha] = [0, 1, 2, 3].each(
             #[inline(always)]
-            |channel| {
-                let (Field { shift, most, is_srgb }, values) = (self.0[channel], channels[channel]);
-                // A NaN becomes 0.
-                let values = (values & values.simd_gt(f32x4::ZERO)).fast_min(f32x4::ONE);
-                (if is_srgb { to_srgb(values) } else { (values * most as f32).fast_round_int() }) << shift
-            },
+            |channel| self.0[channel].encode(channels[channel]),
         );
         red | green | blue | alpha
+    }
+}
+
+impl Field {
+    /// In its place within the texel.
+    #[inline(always)]
+    pub fn encode(self, values: f32x4) -> i32x4 {
+        // A NaN becomes 0.
+        let values = (values & values.simd_gt(f32x4::ZERO)).fast_min(f32x4::ONE);
+        (if self.is_srgb { to_srgb(values) } else { (values * self.most as f32).fast_round_int() }) << self.shift
     }
 }
 

@@ -12,8 +12,9 @@ use super::codec::{self, Channels, Fields};
 use super::of_quad;
 use super::surface::{Surface, lanes_of};
 use crate::each::Each;
-use crate::fragment::pixels_of;
-use crate::{Attachment, Colour, Draw, Equation, Logic, TargetAccess, Witness};
+use crate::fragment::{QUADS_IN_A_PACKET, pixels_of};
+use crate::packet::{LANES, row};
+use crate::{Attachment, Colour, Draw, Equation, Logic, Quad, TargetAccess};
 
 pub(super) struct ColourUnit {
     location: u32,
@@ -89,28 +90,46 @@ impl ColourUnit {
         }))
     }
 
-    /// Takes the shader's colours from that place in its packet.
     #[inline(always)]
-    pub fn write<const IS_PLAIN: bool>(
-        &self,
-        corner: [u32; 2],
-        samples: u16,
-        (packet, place): (&[u32], usize),
-        witness: &mut impl Witness,
-    ) {
-        let source = self.channels(&self.rows, packet, place);
-        match (&self.fields, self.reads) {
-            (Some(fields), false) => {
-                let new = fields.encode(&source);
-                for sample in 0..if IS_PLAIN { 1 } else { self.surface.target.samples() as usize } {
-                    let texels = self.surface.quad(corner, sample);
-                    texels.set_words(lanes_of(pixels_of(samples, sample)).bitselect(new, texels.words()));
-                }
-            }
-            _ => self.combine(corner, samples, &source, (packet, place)),
-        }
+    pub fn access(&self, corner: [u32; 2], samples: u16) -> TargetAccess {
         let (attachment, read) = (Attachment::Colour(self.location), if self.reads { samples } else { 0 });
-        witness.access(TargetAccess { attachment, corner, read, written: samples });
+        TargetAccess { attachment, corner, read, written: samples }
+    }
+
+    /// Writes those samples of each quad of a packet.
+    #[inline(always)]
+    pub fn write<const IS_PLAIN: bool>(&self, quads: &[Quad], samples: &[u16], packet: &[u32]) {
+        let written = quads.iter().zip(samples).enumerate().filter(|(_, (_, samples))| **samples != 0);
+        let written = written.map(|(place, (quad, &samples))| (place, quad.corner.each(u32::from), samples));
+        let Some(fields) = self.fields.as_ref().filter(|_| !self.reads) else {
+            for (place, corner, samples) in written {
+                self.combine(corner, samples, &self.channels(&self.rows, packet, place), (packet, place));
+            }
+            return;
+        };
+        let words = self.encode_rows(fields, packet);
+        for (place, corner, samples) in written {
+            for sample in 0..if IS_PLAIN { 1 } else { self.surface.target.samples() as usize } {
+                let (texels, new) = (self.surface.quad(corner, sample), words[place % QUADS_IN_A_PACKET]);
+                texels.set_words(lanes_of(pixels_of(samples, sample)).bitselect(new, texels.words()));
+            }
+        }
+    }
+
+    /// A channel at a time, so that its format is looked at once for a whole packet.
+    #[inline(never)]
+    fn encode_rows(&self, fields: &Fields, packet: &[u32]) -> [i32x4; QUADS_IN_A_PACKET] {
+        let mut words = [i32x4::ZERO; QUADS_IN_A_PACKET];
+        for ((field, number), missing) in fields.0.into_iter().zip(self.rows).zip(self.missing) {
+            let values = match number {
+                Some(number) => row(packet, number),
+                None => &[missing.to_bits(); LANES],
+            };
+            for (words, &values) in words.iter_mut().zip(values.as_chunks::<4>().0) {
+                *words |= field.encode(cast(values));
+            }
+        }
+        words
     }
 
     #[inline(always)]

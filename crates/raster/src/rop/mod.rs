@@ -18,7 +18,7 @@ use warploom_ir::stage::{Layout, Slot};
 use wide::f32x4;
 
 use crate::each::Each;
-use crate::fragment::{EVERY_SAMPLE, pixels_of};
+use crate::fragment::{EVERY_SAMPLE, QUADS_IN_A_PACKET, pixels_of};
 use crate::packet::row;
 use crate::pipeline::invalid;
 use crate::{Area, Attachment, Draw, LONGEST_SIDE, Pipeline, Quad, TargetAccess, Witness};
@@ -166,22 +166,21 @@ impl Pipeline {
     }
 
     fn retire_with<const IS_PLAIN: bool>(&self, quads: &[Quad], packet: &[u32], witness: &mut impl Witness) -> u64 {
-        let (rops, mut passed) = (&self.rops, 0);
-        for (place, quad) in quads.iter().enumerate() {
-            let mut samples = quad.samples & rops.kept(packet, place);
-            if !rops.test_early && samples != 0 {
+        let (rops, mut passed) = (&self.rops, [0; QUADS_IN_A_PACKET]);
+        for (place, (quad, samples)) in quads.iter().zip(&mut passed).enumerate() {
+            *samples = quad.samples & rops.kept(packet, place);
+            if !rops.test_early && *samples != 0 {
                 let depths = rops.depth_row.map(|number| cast(of_quad(packet, number, place)));
-                samples = rops.test::<IS_PLAIN>(&Quad { samples, ..*quad }, depths, witness);
+                *samples = rops.test::<IS_PLAIN>(&Quad { samples: *samples, ..*quad }, depths, witness);
             }
-            if samples != 0 {
-                let corner = quad.corner.each(u32::from);
-                for unit in &rops.colours {
-                    unit.write::<IS_PLAIN>(corner, samples, (packet, place), witness);
-                }
+            if *samples != 0 {
+                rops.colours.iter().for_each(|unit| witness.access(unit.access(quad.corner.each(u32::from), *samples)));
             }
-            passed += u64::from(samples.count_ones());
         }
-        passed
+        for unit in &rops.colours {
+            unit.write::<IS_PLAIN>(quads, &passed, packet);
+        }
+        cast::<_, [u64; QUADS_IN_A_PACKET / 4]>(passed).iter().map(|it| u64::from(it.count_ones())).sum()
     }
 
     /// Adds samples to the draw's count of those that passed, if it keeps one.
