@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times 1280x720 frames of 100,000 textured triangles on warploom and on Mesa's lavapipe in one run.
+"""Times 1280x720 frames, most of 100,000 textured triangles, on warploom and on Mesa's lavapipe in one run.
 
     cargo build --release
     apt install g++ glslang-tools libvulkan-dev python3-numpy
@@ -21,6 +21,7 @@ from compare_lavapipe import options_and_peer
 from compare_pocl import HERE, output_of
 
 SCENES = ["terrain", "scattered", "large", "blended", "half-floats", "multisampled", "tessellated", "many-draws"]
+SCENES += ["layers", "plain-layers"]
 # The pictures agree if no more than this share of the pixels have a channel that differs by over so much of 255.
 MOST_DIFFERING, STEP = 0.01, 8
 

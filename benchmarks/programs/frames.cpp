@@ -1,4 +1,4 @@
-// Draws one of several 1280x720 scenes of 100,000 textured triangles, and prints the best time of some frames.
+// Draws one of several 1280x720 scenes, most of 100,000 textured triangles, and prints the best time of some frames.
 //
 //     frames SCENE REPEATS PIXELS.bin
 #include <algorithm>
@@ -59,6 +59,12 @@ void main() {
     colour = vec4(texture(picture, place).rgb * clamp(1.3 - 0.1 * length(seen), 0, 1), 0.5);
 })";
 
+const char *PLAIN_SHADER = R"(
+layout(location = 0) in vec2 place;
+layout(location = 0) out vec4 colour;
+
+void main() { colour = vec4(place, 0.5, 1); })";
+
 struct Mesh {
     std::vector<float> vertices;
     std::vector<uint32_t> indices;
@@ -97,6 +103,17 @@ Mesh scatter(float side) {
     return mesh;
 }
 
+// Triangles that each fill the picture, from back to front.
+Mesh layers(uint32_t count) {
+    Mesh mesh;
+    for (uint32_t corner = 0; corner < 3 * count; corner++) {
+        float u = corner % 3 == 1 ? 2 : 0, v = corner % 3 == 2 ? 2 : 0, z = 6 - 4.0f * (corner / 3) / count;
+        mesh.indices.push_back(corner);
+        mesh.vertices.insert(mesh.vertices.end(), {(2 * u - 1) * z, (2 * v - 1) * z, z, u, v});
+    }
+    return mesh;
+}
+
 Image pattern(Painter &gpu) {
     Image image = gpu.image({.width = 512, .height = 512, .levels = 10});
     std::vector<uint32_t> texels;
@@ -122,11 +139,13 @@ int main(int argc, char **argv) {
         recipe.blends = {{true, VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_OP_ADD,
                           VK_BLEND_FACTOR_ZERO, VK_BLEND_FACTOR_ONE, VK_BLEND_OP_ADD, 0xf}};
     }
+    if (scene == "plain-layers") recipe.fragment = PLAIN_SHADER;
     if (scene == "tessellated")
         recipe.control = CONTROL_SHADER, recipe.evaluation = EVALUATION_SHADER, recipe.patch_vertices = 3;
     // A level of 8 makes 96 triangles of each patch.
     Mesh mesh = scene == "tessellated"                       ? terrain(29, 18)
                 : scene == "scattered" || scene == "blended" ? scatter(20)
+                : scene.ends_with("layers")                  ? layers(10)
                 : scene == "large"                           ? scatter(80)
                                                              : terrain(250, 200);
     Pipeline pipeline = gpu.pipeline(pass, recipe);
