@@ -173,8 +173,9 @@ impl State {
     }
 
     fn report_unordered_use(&mut self, id: ObjectId, (agent, spot): (u32, Spot), call: Spot, event: &str) {
+        let unordered = self.ledger.words().unordered;
         self.ledger.note((Kind::RaceStream, spot.min(call), spot.max(call)), 1, || {
-            let message = format!("a use of {} races with its {event} in another stream", self.objects[id]);
+            let message = format!("a use of {} races with its {event} {unordered}", self.objects[id]);
             let command = self.commands.of(agent);
             let launch = command.grid.as_ref().map(|_| self.spots.scene("this kernel is launched", command.call, None));
             let hint = "use it in the stream that allocates and frees it, or order the two streams with events";
