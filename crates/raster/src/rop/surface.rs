@@ -2,7 +2,6 @@
 
 use bytemuck::cast;
 use warploom_engine::Fault;
-use warploom_engine::image::Plane;
 use warploom_engine::memory::Memory;
 use wide::{i32x4, u64x2};
 
@@ -41,9 +40,8 @@ impl Surface {
     }
 
     #[inline(always)]
-    pub fn offset(&self, [x, y]: [u32; 2], sample: usize) -> usize {
-        let Plane { row_pitch, slice_pitch, .. } = self.target.plane;
-        sample * slice_pitch as usize + y as usize * row_pitch as usize + x as usize * self.texel_bytes
+    pub fn offset(&self, pixel: [u32; 2], sample: usize) -> usize {
+        self.target.offset(pixel, sample as u32, self.texel_bytes as u32) as usize
     }
 
     #[inline(always)]

@@ -40,8 +40,14 @@ impl Target {
         self.plane.extent[2]
     }
 
-    pub fn address(&self, [x, y]: [u32; 2], sample: u32) -> u64 {
-        let Plane { address, row_pitch, slice_pitch, .. } = self.plane;
-        address + u64::from(sample) * slice_pitch + u64::from(y) * row_pitch + u64::from(x * self.format.texel_bytes())
+    pub fn address(&self, pixel: [u32; 2], sample: u32) -> u64 {
+        self.plane.address + self.offset(pixel, sample, self.format.texel_bytes())
+    }
+
+    /// It is given the format's bytes, which are too slow to work out for each quad.
+    #[inline(always)]
+    pub(crate) fn offset(&self, [x, y]: [u32; 2], sample: u32, texel_bytes: u32) -> u64 {
+        let Plane { row_pitch, slice_pitch, .. } = self.plane;
+        u64::from(sample) * slice_pitch + u64::from(y) * row_pitch + u64::from(x * texel_bytes)
     }
 }
